@@ -8,8 +8,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import isinglit as il
+from isinglit.analysis.bootstrap import resample
 from isinglit.data.spins import as_spins
-from isinglit.learning.bootstrap import resample
 
 SPINS = il.chain(5, 0.5, 0.2).sample(300, rng=0)
 FRAME = pd.DataFrame(np.where(SPINS > 0, "yes", "no"), columns=list("abcde"))

@@ -13,11 +13,15 @@ PACKAGE = BOOK.parent / "isinglit"
 PARTS = [
     "compute",
     "data",
+    "plots",
     "model",
     "families",
     "learning",
-    "robust",
     "trees",
+    "robust",
+    "screening",
+    "analysis",
+    "recordings",
     "interface",
 ]
 MODULES = sorted(PACKAGE.glob("*/[!_]*.py"))

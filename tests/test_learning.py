@@ -12,9 +12,9 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 import isinglit as il
+from isinglit.analysis.errors import standard_errors
 from isinglit.learning.checks import check_fit
 from isinglit.learning.conditionals import INTERCEPT_SHARE, Loss
-from isinglit.learning.errors import standard_errors
 from isinglit.learning.pseudolikelihood import (
     PENALTY,
     maximise_pseudolikelihood,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from isinglit.data.plots import plot_matrix, plot_network
+from isinglit.plots.networks import plot_matrix, plot_network
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -14,13 +14,13 @@ from scipy import special
 
 from ..compute.limits import require_memory
 from ..compute.threads import serial_blas
-from ..data.plots import plot_agreement
 from ..data.spins import Rows, as_spins
 from .conditionals import sum_over_blocks
 from .fit import Fit, Report, spin_names
 from .missing import fill_in
 from .scores import held_out_score
 from ..model.ising import IsingModel
+from ..plots.networks import plot_agreement
 
 # %% ../../nbs/learning/07_checks.ipynb #e35026bf
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..data.plots import plot_network
 from ..model.ising import IsingModel
+from ..plots.networks import plot_network
 
 # %% ../../nbs/learning/03_fit.ipynb #a3238ca6
 class Report:

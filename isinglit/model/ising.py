@@ -200,7 +200,7 @@ class IsingModel:
 
     def plot(self, ax: Any = None, **options: Any) -> Any:
         """Draw the network with `plot_network`, and return the axes."""
-        from isinglit.data.plots import plot_network
+        from isinglit.plots.networks import plot_network
 
         return plot_network(self.couplings, self.names, ax, **options)
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..data.coding import listing
-from ..data.plots import plot_tails
 from ..learning.fit import Fit
+from ..plots.networks import plot_tails
 
 # %% ../../nbs/robust/17_findings.ipynb #de944cd2
 def involved_columns(

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from ..data.coding import Coding
-from ..data.plots import literal
 from ..model.ising import IsingModel
+from ..plots.networks import literal
 from .chow_liu import tree_model
 from .contests import Evidence
 from .draws import Batch, Draws

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import isinglit as il
+from isinglit.analysis.errors import standard_errors
 from isinglit.learning.checks import check_fit
-from isinglit.learning.errors import standard_errors
 from isinglit.learning.pseudolikelihood import PENALTY
 from isinglit.learning.scores import held_out_score
 
