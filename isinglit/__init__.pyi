@@ -5,7 +5,9 @@ from .analysis.power import power as power
 from .analysis.stability import stability as stability
 from .compute.threads import use_threads as use_threads
 from .data.files import read_spins as read_spins
-from .families.concentration import statistic_tail_rates as statistic_tail_rates
+from .families.concentration import (
+    statistic_tail_rates as statistic_tail_rates,
+)
 from .families.conditions import check_conditions as check_conditions
 from .families.covariance import best_constants as best_constants
 from .families.covariance import statistics_covariance as statistics_covariance
@@ -15,7 +17,9 @@ from .interface.estimator import IsingEstimator as IsingEstimator
 from .learning.checks import check_fit as check_fit
 from .learning.fit import Fit as Fit
 from .learning.likelihood import fit_likelihood as fit_likelihood
-from .learning.pseudolikelihood import fit_pseudolikelihood as fit_pseudolikelihood
+from .learning.pseudolikelihood import (
+    fit_pseudolikelihood as fit_pseudolikelihood,
+)
 from .learning.sparse import fit_sparse as fit_sparse
 from .model.builders import chain as chain
 from .model.builders import curie_weiss as curie_weiss

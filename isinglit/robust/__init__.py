@@ -1,0 +1,3 @@
+import lazy_loader
+
+__getattr__ = lazy_loader.attach(__name__, ["adversaries"])[0]
