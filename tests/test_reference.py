@@ -1,77 +1,142 @@
-"""The reference has an entry, with an example, for every public name."""
+"""Each public name is fully documented, and its examples run as printed.
 
-import inspect
-import re
-from functools import cached_property
-from itertools import pairwise
-from pkgutil import resolve_name
-from types import SimpleNamespace
+To check one module: pytest -n0 tests/test_reference.py -k learning.fit
+"""
+
+import doctest
+
+import griffe
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
 
 import isinglit as il
-from nbs._tools import BOOK, read_cells
-from nbs._tools.pages import ENTRY, add_docstrings
+from nbs._tools import api
 
-CELLS = read_cells(BOOK / "reference.ipynb")
-EXAMPLES = {
-    found[2]: following
-    for cell, following in pairwise(CELLS)
-    for found in ENTRY.finditer(cell.source)
-}
+THINGS = api.documented()
+LENIENT = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
-def code(thing):
-    """The function behind a method or property, or the thing itself."""
-    if isinstance(thing, cached_property):
-        return thing.func
-    return thing.fget if isinstance(thing, property) else thing
+def name(thing):
+    return thing.path.removeprefix("isinglit.")
 
 
-def public_things():
-    """Top-level names, the attacks, the classes they return, and methods."""
-    names = {*il.__all__, "IsingEstimator"} - {"adversaries"}
-    things = [getattr(il, name) for name in names]
-    things += [getattr(il.adversaries, n) for n in il.adversaries.__all__]
-    returned = [
-        inspect.get_annotations(thing).get("return")
-        for thing in things
-        if inspect.isfunction(thing)
-    ]
-    things += [r for r in returned if inspect.isclass(r) and is_ours(r)]
-    members = [
-        code(getattr(thing, name))
-        for thing in filter(inspect.isclass, things)
-        for name in vars(thing)
-        if not name.startswith("_")
-    ]
-    return list(
-        filter(is_ours, [*things, *filter(inspect.isroutine, members)])
+def text(thing):
+    return thing.docstring.value if thing.docstring else ""
+
+
+def argument_faults(thing):
+    """Arguments with no type or description, and descriptions of none."""
+    told = api.descriptions(thing, "parameters", "other parameters")
+    for argument in api.arguments(thing):
+        if not told.pop(argument.name, ""):
+            yield f"Parameters does not describe {argument.name}"
+        if argument.annotation is None:
+            yield f"{argument.name} has no type"
+    if not any(a.kind.value == "variadic keyword" for a in thing.parameters):
+        yield from (f"there is no argument {stale}" for stale in told)
+
+
+def attribute_faults(thing):
+    told = api.descriptions(thing, "attributes", "parameters")
+    for key, member in api.members(thing).items():
+        if member.is_attribute and not (told.get(key) or text(member)):
+            yield f"Attributes does not describe {key}"
+
+
+def result_faults(thing):
+    told = api.sections(thing, "returns", "yields")
+    if thing.returns is None:
+        yield "the result has no type"
+    elif str(thing.returns) != "None" and not (
+        told and all(item.description for item in told)
+    ):
+        yield "Returns does not describe the result"
+
+
+def faults(thing):
+    """What the reference would leave unsaid about `thing`."""
+    if not text(thing):
+        yield "no docstring"
+    if thing.is_attribute:
+        return
+    if thing.is_function or not api.is_record(thing):
+        yield from argument_faults(thing)
+    yield from (attribute_faults if thing.is_class else result_faults)(thing)
+    if not api.sections(thing, "examples") or ">>> " not in text(thing):
+        yield "no Examples"
+
+
+@pytest.mark.parametrize("thing", THINGS, ids=name)
+def test_it_is_documented(thing):
+    if found := list(faults(thing)):
+        pytest.fail("; ".join(found), pytrace=False)
+
+
+@pytest.mark.parametrize(
+    "thing", [t for t in THINGS if ">>> " in text(t)], ids=name
+)
+def test_its_examples_run(thing, tmp_path, monkeypatch):
+    matplotlib.use("agg")
+    monkeypatch.chdir(tmp_path)
+    names = {"il": il, "np": np, "pd": pd}
+    test = doctest.DocTestParser().get_doctest(
+        text(thing), names, name(thing), None, None
     )
+    report = []
+    runner = doctest.DocTestRunner(verbose=False, optionflags=LENIENT)
+    failed = runner.run(test, out=report.append).failed
+    plt.close("all")
+    if failed:
+        pytest.fail("".join(report), pytrace=False)
 
 
-def is_ours(thing):
-    return getattr(thing, "__module__", "").startswith("isinglit.")
+def test_methods_and_results_count_as_public():
+    names = {name(thing) for thing in THINGS}
+    assert {
+        "model.ising.IsingModel.sample",
+        "learning.sparse.SparseFit",
+        "robust.adversaries.copies",
+        "interface.estimator.IsingEstimator.score",
+    } <= names
 
 
-def test_no_public_name_is_missing():
-    documented = [code(resolve_name(path)) for path in EXAMPLES]
-    things = public_things()
-    assert il.IsingModel.sample in things
-    assert [t.__qualname__ for t in things if t not in documented] == []
+SOUND = '''
+def f(a: int, *, b: str = "") -> int:
+    """Add.
+
+    Parameters
+    ----------
+    a, b
+        The terms.
+
+    Returns
+    -------
+    int
+        The sum.
+
+    Examples
+    --------
+    >>> f(1)
+    1
+    """
+'''
 
 
-def test_each_entry_has_a_docstring_and_an_example_that_uses_it():
-    for path, example in EXAMPLES.items():
-        thing = code(resolve_name(path))
-        assert inspect.getdoc(thing), path
-        assert example.cell_type == "code", path
-        if not inspect.isclass(thing):
-            name = path.rpartition(".")[2]
-            assert re.search(rf"\.{name}\b", example.source), path
-
-
-def test_the_site_prints_signature_docstring_and_source():
-    cell = SimpleNamespace(cell_type="markdown", source="## `isinglit.chain`")
-    add_docstrings(cell)
-    assert "chain(n_spins, coupling, field=0.0" in cell.source
-    assert il.chain.__doc__ in cell.source
-    assert (BOOK / re.findall(r"\]\((.+)\)", cell.source)[-1]).exists()
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("    a, b\n", "    a\n", "Parameters does not describe b"),
+        ("    a, b\n", "    a, b, c\n", "there is no argument c"),
+        ("a: int", "a", "a has no type"),
+        (" -> int", "", "the result has no type"),
+        ("        The sum.\n", "", "Returns does not describe the result"),
+        (">>> f(1)", "", "no Examples"),
+    ],
+)
+def test_an_omission_is_seen(old, new, fault):
+    source = SOUND.replace(old, new)
+    module = griffe.visit("m", None, source, docstring_parser="numpy")
+    assert list(faults(module["f"])) == [fault]
