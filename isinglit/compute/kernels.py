@@ -6,36 +6,96 @@
 __all__ = ['kernel', 'popcount']
 
 # %% ../../nbs/compute/01_kernels.ipynb #daf391c4
-from collections.abc import Callable
-from typing import Any
+import hashlib
+import pickle
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from inspect import getfile, iscode, isfunction, ismodule
+from itertools import chain
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import ParamSpec, TypeVar, cast
 
+import numpy as np
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.core.caching import FunctionCache
+from numba.extending import intrinsic, is_jitted, overload
+
+# %% ../../nbs/compute/01_kernels.ipynb #b51b7358
+def _names(code: CodeType) -> list[str]:
+    inner = filter(iscode, code.co_consts)
+    return [*code.co_names, *(n for c in inner for n in _names(c))]
+
+
+def _named_values(function: Callable) -> Iterator[object]:
+    """The globals that it names, and their attributes if they are modules."""
+    names, package = (
+        _names(function.__code__),
+        function.__module__.split(".")[0],
+    )
+    modules: list[ModuleType] = []
+    for scope in chain([function.__globals__], map(vars, modules)):
+        for value in (scope[name] for name in names if name in scope):
+            if not ismodule(value):
+                yield value
+            elif value.__name__.startswith(package) and value not in modules:
+                modules.append(value)
 
 # %% ../../nbs/compute/01_kernels.ipynb #91410874
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a loop over arrays and scalars, to run without the GIL."""
-    compile_with: dict[str, Any] = {
-        "nogil": True,
-        "error_model": "numpy",
-        "fastmath": {"reassoc", "contract", "arcp", "nsz"},
-    }
-    exported = function.__module__ != "__main__"
-    try:
-        return njit(cache=exported, **compile_with)(function)
-    except RuntimeError:  # no folder to cache in
-        return njit(**compile_with)(function)
+_digests: dict[str, bytes] = {}
+
+
+def _digest(function: Callable) -> bytes:
+    return hashlib.sha256(Path(getfile(function)).read_bytes()).digest()
+
+
+def _ingredients(value: object, seen: set[object]) -> Iterator[bytes]:
+    value = getattr(value, "__wrapped__", value)  # kernels and intrinsics
+    if isinstance(value, int | float | str | tuple | np.generic | np.ndarray):
+        yield pickle.dumps(value)
+    elif isfunction(value) and value not in seen:
+        seen.add(value)
+        yield _digests.get(value.__module__) or _digest(value)
+        for named in (*_named_values(value), *(value.__defaults__ or ())):
+            yield from _ingredients(named, seen)
 
 # %% ../../nbs/compute/01_kernels.ipynb #385e16f6
-@intrinsic
-def _ctpop(typing_context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.ctpop(args[0])
+class _SourceCache(FunctionCache):
+    def _index_key(self, signature: object, codegen: object) -> tuple:
+        parts = [_digest(_digest), *_ingredients(self._py_func, set())]
+        sources = hashlib.sha256(b"".join(parts)).hexdigest()
+        return *super()._index_key(signature, codegen), sources
 
-    return types.int64(types.uint64), generate
+# %% ../../nbs/compute/01_kernels.ipynb #b286974e
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
-@kernel
-def popcount(word: int) -> int:
+def kernel(
+    function: Callable[_Arguments, _Result],
+) -> Callable[_Arguments, _Result]:
+    """Compile a loop over arrays and scalars, to run without the GIL."""
+    compiled = njit(
+        nogil=True,
+        error_model="numpy",
+        fastmath={"reassoc", "contract", "arcp", "nsz"},
+    )(function)
+    if is_jitted(compiled) and function.__module__ != "__main__":
+        with suppress(OSError, RuntimeError):  # no file, or nowhere to cache
+            _digests[function.__module__] = _digest(function)
+            compiled._cache = _SourceCache(function)
+    return cast(Callable[_Arguments, _Result], compiled)
+
+# %% ../../nbs/compute/01_kernels.ipynb #89605455
+def popcount(word: int | np.integer) -> int:
     """The number of ones in an unsigned 64-bit word."""
-    return _ctpop(word)  # type: ignore[call-arg]
+    return int(word).bit_count()
+
+
+_ctpop = intrinsic(
+    lambda typing, word: (
+        types.int64(types.uint64),
+        lambda context, builder, call, args: builder.ctpop(args[0]),
+    )
+)
+overload(popcount, strict=False)(lambda word: lambda word: _ctpop(word))
