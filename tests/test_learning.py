@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 import isinglit as il
 from isinglit.analysis.errors import standard_errors
 from isinglit.learning.checks import check_fit
-from isinglit.learning.conditionals import INTERCEPT_SHARE, Loss
+from isinglit.learning.conditionals import Loss, attainable
 from isinglit.learning.pseudolikelihood import (
     PENALTY,
     maximise_pseudolikelihood,
@@ -38,9 +38,11 @@ def parameters(fit):
 
 def penalised_loss(spins, weights, couplings, field):
     margins = 2 * spins * (spins @ couplings + field)
-    intercepts = field + couplings @ np.average(spins, 0, weights)
-    prior = np.sum(couplings**2) / 2 + INTERCEPT_SHARE * np.sum(intercepts**2)
-    return weights @ np.logaddexp(0, -margins).sum(1) + PENALTY * prior / 2
+    means, total = np.average(spins, 0, weights), weights.sum()
+    lift = total * (means - attainable(means, total))
+    prior = PENALTY * np.sum(couplings**2) / 4
+    prior += lift @ (field + couplings @ means)
+    return weights @ np.logaddexp(0, -margins).sum(1) + prior
 
 
 def least_loss(spins, weights):
@@ -100,7 +102,7 @@ def test_counts_are_repeats_and_zero_weights_are_deletions():
     spins = TRUTH.sample(500, 0)
     counts = np.random.default_rng(0).integers(4, size=500)
     repeated = spins.repeat(counts, axis=0)
-    weighted = il.fit_pseudolikelihood(spins, sample_weight=counts)
+    weighted = il.fit_pseudolikelihood(spins, counts=counts)
     plain = il.fit_pseudolikelihood(repeated)
     np.testing.assert_allclose(
         parameters(weighted), parameters(plain), atol=1e-4
@@ -110,7 +112,7 @@ def test_counts_are_repeats_and_zero_weights_are_deletions():
         standard_errors(plain, repeated).couplings,
         rtol=1e-3,
     )
-    assert weighted.score(spins, counts) == pytest.approx(
+    assert weighted.score(spins, counts=counts) == pytest.approx(
         plain.score(repeated)
     )
 
@@ -159,7 +161,7 @@ def test_counted_rows_with_gaps_are_as_good_as_repeated_ones():
     spins = TRUTH.sample(100_000, rng) * (rng.random((100_000, 6)) > 0.2)
     rows, counts = np.unique(spins, axis=0, return_counts=True)
     rows = np.where(rows == 0, np.nan, rows)
-    fit = il.fit_pseudolikelihood(rows, sample_weight=counts)
+    fit = il.fit_pseudolikelihood(rows, counts=counts)
     errors = standard_errors(fit, rows)
     assert (
         abs(fit.model.couplings - TRUTH.couplings) <= 4 * errors.couplings

@@ -109,7 +109,7 @@ def test_each_spin_takes_the_least_ebic_of_its_whole_path(gamma):
 
 def test_counts_are_repeated_rows():
     counts = np.random.default_rng(0).integers(0, 4, 600)
-    weighted = il.fit_sparse(SPINS, sample_weight=counts)
+    weighted = il.fit_sparse(SPINS, counts=counts)
     assert_same(weighted, il.fit_sparse(SPINS.repeat(counts, axis=0)))
     assert weighted.weights.shape == (600,)
 

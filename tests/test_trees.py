@@ -97,7 +97,7 @@ def test_codings_give_the_same_model(spins, recode):
 
 def test_counts_equal_repeated_rows(spins):
     counts = np.random.default_rng(1).integers(0, 6, len(spins))
-    weighted = il.fit_tree(spins, sample_weight=counts, prune=True).model
+    weighted = il.fit_tree(spins, counts=counts, prune=True).model
     repeated = il.fit_tree(spins.repeat(counts, axis=0), prune=True).model
     assert_allclose(weighted.couplings, repeated.couplings)
     assert_allclose(weighted.field, repeated.field, atol=1e-12)

@@ -39,7 +39,7 @@ def guess_curvature(loss: Loss, covariance: np.ndarray) -> Preconditioner:
     schur = np.linalg.inv(sum(((basis * f) @ basis.T) ** 2 for f in factors.T))
     own = total * np.outer(variances, np.diag(covariance))
     damping = (1 + loss.penalty / (own + own.T)) ** -0.5
-    intercepts = total * variances + loss.ridge[-1]
+    intercepts = total * variances
 
     def solve(gradient: np.ndarray) -> np.ndarray:
         rotated = gains * (basis.T @ (damping * gradient[:-1]) @ basis)

@@ -20,13 +20,17 @@ from ..data.spins import Rows, as_spins, merge_repeats
 from ..families.descent import descend
 from ..families.ising import smoothed_mean
 from ..families.statistics import IsingStatistics
-from .conditionals import INTERCEPT_SHARE
+from .conditionals import moments
 from .fit import PlainFit
-from .missing import Parameters, fill_in, stochastic_em
+from isinglit.learning.missing import (
+    Completion,
+    Parameters,
+    fill_in,
+    stochastic_em,
+)
 from isinglit.learning.pseudolikelihood import (
     PENALTY,
     fit_pseudolikelihood,
-    moments,
 )
 from ..model.convergence import MixingError, draw_checked
 from ..model.exact import Enumeration, probabilities
@@ -58,9 +62,7 @@ def _maximise_exactly(
     names = plain.pack(bits[:, None] + bits, bits)
     A, b = plain.unpack(np.eye(plain.dimension))
     pairs = plain.pack(A, 0 * b)
-    intercepts = (b + A @ plain.unpack(target)[1]) * field
-    prior = pairs + INTERCEPT_SHARE * intercepts @ intercepts.T
-    prior = prior * penalty / n_rows
+    prior = pairs * penalty / n_rows
 
     def loss(theta: np.ndarray) -> float:
         log_Z = Enumeration(*plain.unpack(theta)).log_partition()
@@ -98,7 +100,7 @@ class _SampledNewton:
         self.target, m = statistics.mean(spins, weights), statistics.dimension
         shares = (
             np.ones_like(covariance),
-            np.full(len(centre), INTERCEPT_SHARE),
+            np.zeros(len(centre)),
         )
         self.prior = penalty / n_rows * statistics.pack(*shares)
         self.precondition = statistics.preconditioner(
@@ -184,6 +186,7 @@ def fit_likelihood(
     rng: Any = None,
     *,
     sample_weight: Any = None,
+    counts: Any = None,
     field: bool = True,
     penalty: float = PENALTY,
 ) -> PlainFit:
@@ -193,7 +196,10 @@ def fit_likelihood(
     is exact. Beyond that it uses draws from the model, and raises
     `MixingError` if it cannot get unbiased ones.
     """
-    table, rng = as_spins(data, sample_weight), np.random.default_rng(rng)
+    table, rng = (
+        as_spins(data, sample_weight, counts=counts),
+        np.random.default_rng(rng),
+    )
     spins, weights, d = table.spins, table.weights, table.spins.shape[1]
     require_memory(
         3 * d * (d * d + 10**5 + len(spins)),
@@ -204,7 +210,13 @@ def fit_likelihood(
     found = plain.model.couplings, plain.model.field
     exactly = partial(_maximise_exactly, penalty=penalty, field=field)
     if d <= 20 and table.has_missing:
-        found = stochastic_em(exactly, spins, weights, rng, start=found)
+        found = stochastic_em(
+            lambda c, last: exactly(c.rows, c.weights, last),
+            Completion(spins, weights),
+            rng,
+            0.03,
+            found,
+        )
     elif d <= 20:
         found = exactly(spins, weights, found)
     else:

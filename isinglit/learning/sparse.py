@@ -7,16 +7,18 @@ __all__ = ['edge_price', 'reconcile', 'SparseFit', 'fit_sparse']
 
 # %% ../../nbs/learning/11_sparse.ipynb #99165cfa
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..compute.limits import progress_bar, require_memory
+from ..compute.randomness import repeatable
 from ..compute.threads import serial_blas, thread_map
 from ..data.coding import listing
 from ..data.spins import Rows, as_spins, merge_repeats
 from .fields import match_means
-from .fit import Fit
+from .fit import Fit, provenance
 from .lasso import Regressions
 from .missing import fill_in
 from ..model.ising import IsingModel
@@ -136,7 +138,9 @@ def fit_sparse(
     rule: str = "and",
     *,
     sample_weight: Any = None,
-    rng: Any = 0,
+    counts: Any = None,
+    raw: bool = False,
+    rng: Any = None,
 ) -> SparseFit:
     """Fit a network with few edges, by the node-wise lasso and the EBIC.
 
@@ -149,7 +153,7 @@ def fit_sparse(
         raise ValueError(f"gamma must be finite and at least 0, not {gamma}")
     if (rule := str(rule).lower()) not in ("and", "or"):
         raise ValueError(f"rule must be 'and' or 'or', not {rule!r}")
-    table = as_spins(data, sample_weight)
+    table = as_spins(data, sample_weight, counts=counts)
     spins, weights = table.spins, table.weights
     n_rows, n_spins = spins.shape
     require_memory(
@@ -159,17 +163,21 @@ def fit_sparse(
     )
     if not weights.all():
         spins, weights = spins[np.flatnonzero(weights)], weights[weights > 0]
-    rng, seen = np.random.default_rng(rng), None
+    rng, seen = repeatable(rng), None
     if table.has_missing and not (rows := spins[:]).all():
         spins, weights, seen = _complete(rows, weights, gamma, rule, rng)
     else:
         spins, weights, _ = merge_repeats(spins, weights)
     found = _select(spins, weights, seen, gamma, rule)
     couplings = found.pop("couplings")
-    field = match_means(couplings, found.pop("field"), spins, weights, rng)
+    field = found.pop("field")
+    if not raw:
+        field = match_means(couplings, field, spins, weights, rng)
     return SparseFit(
         model=IsingModel(couplings, field, table.names, table.coding),
-        weights=np.ones(n_rows),
+        **provenance(
+            table, partial(fit_sparse, gamma=gamma, rule=rule, raw=raw)
+        ),
         method="the node-wise lasso",
         gamma=gamma,
         rule=rule,

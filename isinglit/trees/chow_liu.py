@@ -7,14 +7,16 @@ __all__ = ['tree_model', 'TreeFit', 'fit_tree']
 
 # %% ../../nbs/trees/03_chow_liu.ipynb #b719ed3d
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..compute.kernels import kernel
+from ..compute.randomness import repeatable
 from ..data.coding import Coding
 from ..data.spins import as_spins
-from ..learning.fit import Fit
+from ..learning.fit import Fit, provenance
 from ..model.builders import from_edges
 from ..model.ising import IsingModel
 from isinglit.trees.pairs import (
@@ -112,6 +114,7 @@ def fit_tree(
     smoothing: float = 1.0,
     *,
     sample_weight: Any = None,
+    counts: Any = None,
     prune: bool = False,
     simplified: bool = False,
     rng: Any = None,
@@ -125,7 +128,7 @@ def fit_tree(
     """
     if not 0 <= smoothing < np.inf:
         raise ValueError(f"smoothing must be finite and >= 0: {smoothing}")
-    table = as_spins(data, sample_weight)
+    table = as_spins(data, sample_weight, counts=counts)
     n_rows, d = table.spins.shape
     packed = pack_rows(table.spins, table.weights, table.has_missing)
 
@@ -140,7 +143,7 @@ def fit_tree(
             counts, 0.1
         )
 
-    edges = heaviest_tree(packed.scores(score), np.random.default_rng(rng))
+    edges = heaviest_tree(packed.scores(score), repeatable(rng))
     tables = packed.tables(edges)
     gains = information(tables + tables[::-1] if simplified else tables)
     if prune and d > 1:
@@ -151,7 +154,15 @@ def fit_tree(
         model=tree_model(
             packed, edges, table.coding, smoothing, not simplified
         ),
-        weights=np.ones(n_rows),
+        **provenance(
+            table,
+            partial(
+                fit_tree,
+                smoothing=smoothing,
+                prune=prune,
+                simplified=simplified,
+            ),
+        ),
         method="simplified Chow-Liu" if simplified else "Chow-Liu",
         edges=edges,
         information=gains,
