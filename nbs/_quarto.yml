@@ -2,13 +2,15 @@ project:
   type: website
 
 lang: en-GB
-filters: [links.lua]
+filters: [links.lua, site.lua]
 
 format:
   html:
     theme: [default, styles.scss]
     toc: true
     lightbox: true
+    include-after-body:
+      text: <script type="module" src="/site.js"></script>
     html-math-method:
       method: katex
       url: /katex/
@@ -26,6 +28,8 @@ website:
     contents:
       - text: Overview
         href: index.ipynb
+      - install.md
+      - reference.ipynb
       - syllabus.ipynb
       - notation.ipynb
       - section: Guides
@@ -36,18 +40,27 @@ website:
         contents: families/*.ipynb
       - section: Learning
         contents: learning/*.ipynb
-      - section: Corrupted data
+      - section: Analysing a fit
+        contents: analysis/*.ipynb
+      - section: Corrupted data, in theory
         contents: robust/*.ipynb
+      - section: Screening real tables
+        contents: screening/*.ipynb
       - section: Trees
         contents: trees/*.ipynb
+      - section: Neural recordings
+        contents: recordings/*.ipynb
       - projects.ipynb
-      - section: Tables and plots
+      - section: Tables and files
         contents: data/*.ipynb
+      - section: Plots
+        contents: plots/*.ipynb
       - section: Interfaces
         contents: interface/*.ipynb
       - section: Computing
         contents: compute/*.ipynb
-      - reference.ipynb
       - bibliography.ipynb
+      - changelog.md
+      - contributing.md
 
 metadata-files: [nbdev.yml]

@@ -17,21 +17,20 @@ if not quarto.doc.is_format("html") then
   }}
 end
 
--- The site holds the book and a copy of figures/, and no other file of the
--- repository, so a link to one becomes plain text.
-local outside = pandoc.path.join({quarto.project.offset, "../"})
-outside = outside:gsub("^%./", "")
+-- The site holds the book, a copy of figures/, and a page for each of the
+-- repository's two other documents. A link to any other file is left for the
+-- check of links to refuse.
+local top = quarto.project.offset .. "/"
+local outside = top:gsub("^%./", "") .. "../"
+local pages = {["CONTRIBUTING.md"] = "contributing.html", ["CHANGELOG.md"] = "changelog.html"}
 
-local function beyond_book(target)
-  return target:sub(1, #outside) == outside
+local function on_site(target)
+  if target:sub(1, #outside) ~= outside then return target end
+  local file, anchor = target:sub(#outside + 1):match("^([^#]*)(.*)")
+  return top .. (pages[file] or file) .. anchor
 end
 
 return {{
-  Link = function(link)
-    if beyond_book(link.target) then return link.content end
-  end,
-  Image = function(image)
-    if beyond_book(image.src) then image.src = image.src:sub(#"../" + 1) end
-    return image
-  end,
+  Link = function(link) link.target = on_site(link.target) return link end,
+  Image = function(image) image.src = on_site(image.src) return image end,
 }}

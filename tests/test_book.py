@@ -6,15 +6,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from nbs._tools import BOOK, FIGURES, notebooks, read_cells, read_prose
+from nbs._tools import BOOK, FIGURES, name, notebooks, read_cells, read_prose
 from nbs._tools.figures import stored_figures
 from nbs._tools.students import SOLUTION
 
 PROSE = {path: read_prose(path) for path in notebooks()}
-
-
-def name(path):
-    return path.relative_to(BOOK).as_posix()
 
 
 def anchors(text):

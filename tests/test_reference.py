@@ -8,11 +8,8 @@ import doctest
 import griffe
 import matplotlib
 import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
 import pytest
 
-import isinglit as il
 from nbs._tools import api
 
 THINGS = api.documented()
@@ -81,7 +78,7 @@ def test_it_is_documented(thing):
 def test_its_examples_run(thing, tmp_path, monkeypatch):
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
-    names = {"il": il, "np": np, "pd": pd}
+    exec(api.IMPORTS, names := {})
     test = doctest.DocTestParser().get_doctest(
         text(thing), names, name(thing), None, None
     )

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from nbs._tools import BOOK, check_site, notebooks, read_cells
+from nbs._tools import BOOK, check_site, notebooks, read_cells, read_prose
 from nbs._tools.students import SOLUTION, without_solutions
 
 
@@ -47,9 +47,10 @@ def test_the_students_copy_keeps_the_exercises_and_runs(tmp_path):
     copies = notebooks(folder / "nbs")
     for original, copy in zip(notebooks(), copies, strict=True):
         before, after = (p.read_text("utf-8") for p in (original, copy))
-        assert after.count("{#exr-") == before.count("{#exr-")
+        assert after.count("**Exercise.**") == before.count("{#exr-")
         assert after.count("# Your answer") == before.count("{#exr-")
-        assert "callout-tip collapse" not in after
+        assert "**Solution.**" not in after
+        assert ":::" not in read_prose(copy)
         nbformat.validate(nbformat.reads(after, as_version=4))
 
     # No notebook uses a name that only a solution defined.

@@ -1,5 +1,5 @@
 # Publishes the site. In the repository's settings, set Pages' source to
-# "GitHub Actions".
+# "GitHub Actions". This workflow has not yet been run on GitHub.
 name: Pages
 
 on:
@@ -23,6 +23,8 @@ jobs:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
+        env:
+          CHROMIUM: google-chrome
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _docs

@@ -6,9 +6,11 @@ from typing import Any
 
 import griffe
 
-from nbs._tools import BOOK
+from nbs._tools import ROOT
 
 PACKAGE = "isinglit"
+# What every example in a docstring may take for granted.
+IMPORTS = "import numpy as np, pandas as pd, isinglit as il"
 
 
 @cache
@@ -16,7 +18,7 @@ def package() -> Any:
     """Every definition in the package, with its parsed docstring."""
     return griffe.load(
         PACKAGE,
-        search_paths=[BOOK.parent],
+        search_paths=[ROOT],
         docstring_parser="numpy",
         docstring_options={"warnings": False},
     )
@@ -107,7 +109,7 @@ def public() -> dict[str, Any]:
     These are the names of `__init__.pyi`, those of the modules that it names,
     and the classes of their results.
     """
-    named = {}
+    named: dict[str, Any] = {}
     for name, alias in stub().items():
         if (thing := find(alias)) and thing.is_module:
             inside = (thing[str(export)] for export in thing.exports)
@@ -125,9 +127,10 @@ def public() -> dict[str, Any]:
     return things
 
 
+@cache
 def stub() -> dict[str, str]:
     """Each top-level name, and the path that it is imported from."""
-    path = BOOK.parent / PACKAGE / "__init__.pyi"
+    path = ROOT / PACKAGE / "__init__.pyi"
     return griffe.visit(PACKAGE, path, path.read_text("utf-8")).imports
 
 

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -29,9 +30,16 @@ Faults = Iterator[tuple[Path, str]]
 
 def read_pages(site: Path) -> Pages:
     return {
-        path: BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+        path: BeautifulSoup(path.read_text(encoding="utf-8"), "lxml")
         for path in sorted(site.resolve().rglob("*.html"))
     }
+
+
+@cache
+def locate(folder: Path, link: str) -> Path:
+    """The file that a link names. The sidebar repeats each on every page."""
+    target = (folder / unquote(link)).resolve()
+    return target / "index.html" if target.is_dir() else target
 
 
 def link_faults(pages: Pages) -> Faults:
@@ -48,10 +56,9 @@ def link_faults(pages: Pages) -> Faults:
                 yield path, f"needs the network for {link}"
             if url.scheme or url.netloc:
                 continue
-            target = (path.parent / unquote(url.path or path.name)).resolve()
-            if target.is_dir():
-                target /= "index.html"
-            if not target.exists() or target.suffix == ".ipynb":
+            target = locate(path.parent, url.path or path.name)
+            is_raw = target.suffix == ".ipynb" and not tag.has_attr("download")
+            if is_raw or not target.exists():
                 yield path, f"broken link {link}"
             elif url.fragment and unquote(url.fragment) not in anchors.get(
                 target, ()

@@ -1,19 +1,29 @@
 """Write a copy of the book for students, without the solutions."""
 
 import argparse
+import re
 import shutil
 from pathlib import Path
-from typing import Any
 
 import nbformat
+from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from nbs._tools import BOOK, FIGURES, notebooks
+from nbs._tools import FIGURES, ROOT, notebooks
 
 SOLUTION = '::: {.callout-tip collapse="true" title="Solution"}'
+SLOW = "# A long experiment, which you may skip: nothing below depends on it."
+PLAIN = {
+    r"^::: *\{#(exr-[\w-]+)\}$": r'<a id="\1"></a>**Exercise.**\n',
+    r"^::: *\{#([\w-]+).*\}$": r'<a id="\1"></a>\n',
+    r'^::: *\{.*title="(.+)"\}$': r"**\1.**\n",
+    r"^::: *\{\.proof\}$": "*Proof.*",
+    r"^:::.*$": "",
+    r"^(#+ .*) \{#([\w-]+)\}$": r'\1 <a id="\2"></a>',
+}
 
 
-def without_solutions(cells: list[Any]) -> list[Any]:
+def without_solutions(cells: list[NotebookNode]) -> list[NotebookNode]:
     """The cells, with one for the student's answer in each solution's place.
 
     A solution opens a Markdown cell, and ends with the fence that closes it.
@@ -40,17 +50,34 @@ def without_solutions(cells: list[Any]) -> list[Any]:
     return kept
 
 
-def write_copy(folder: Path) -> None:
-    """Write nbs/ and figures/ in `folder`, which must not exist yet."""
+def for_jupyter(cell: NotebookNode) -> None:
+    """Put what Jupyter can show in the place of what only the site can."""
+    if cell.cell_type == "markdown":
+        for markup, plain in PLAIN.items():
+            cell.source = re.sub(f"(?m){markup}", plain, cell.source)
+    elif re.search(r"(?m)^#\| slow$", cell.source):
+        cell.source = f"{SLOW}\n{cell.source}"
+        cell.metadata.tags = ["skip-execution"]
+
+
+def write_copy(folder: Path, solutions: bool = False, note: str = "") -> None:
+    """Write nbs/ and figures/ in `folder`, which must not exist yet.
+
+    `note` goes under each notebook's title.
+    """
     folder.mkdir(parents=True)
     shutil.copytree(FIGURES, folder / FIGURES.name)
     for path in notebooks():
         notebook = nbformat.read(path, as_version=4)
         try:
-            notebook.cells = without_solutions(notebook.cells)
+            if not solutions:
+                notebook.cells = without_solutions(notebook.cells)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
-        target = folder / path.relative_to(BOOK.parent)
+        for cell in notebook.cells:
+            for_jupyter(cell)
+        notebook.cells[0].source += f"\n\n{note}".rstrip()
+        target = folder / path.relative_to(ROOT)
         target.parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, target)
 
