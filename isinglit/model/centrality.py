@@ -56,7 +56,7 @@ def _closeness(lengths: _Couplings, groups: np.ndarray | None) -> np.ndarray:
 def _graph(weights: _Couplings) -> "nx.Graph":
     import networkx as nx
 
-    return nx.from_scipy_sparse_array(sparse.triu(weights))
+    return nx.from_scipy_sparse_array(sparse.triu(sparse.coo_array(weights)))
 
 
 def _betweenness(lengths: _Couplings, groups: np.ndarray | None) -> np.ndarray:

@@ -24,13 +24,16 @@ WHOLE = 25  # a name of up to this many characters is never shortened
 _Words: TypeAlias = tuple[str, ...]
 
 
-def _stems(names: Sequence[_Words]) -> list[int]:
+def _stems(names: Sequence[_Words], most: int) -> list[int]:
     """The number of words in each name's stem."""
     shared = Counter(name[:k] for name in names for k in range(len(name)))
+    long = [name for name in names if len("".join(name)) > most]
+    needed = {name[:k] for name in long for k in range(len(name))}
 
     def waste(opening: _Words) -> int:
         length = sum(map(len, opening))
-        return length * (shared[opening] - 1) * (2 * length > WHOLE)
+        allowed = opening in needed and 2 * length > WHOLE
+        return length * (shared[opening] - 1) * allowed
 
     return [
         max(range(len(name) or 1), key=lambda k: waste(name[:k]))
@@ -72,7 +75,7 @@ def _restore(names: Sequence[_Words], kept: list[set[int]]) -> bool:
 
 # %% ../../nbs/plots/00_labels.ipynb #f03dbb4f
 def short_labels(
-    names: Sequence[Hashable] | None, count: int, most: int = 45
+    names: Sequence[Hashable] | None, count: int, most: int = 48
 ) -> list[str]:
     """Labels of about `most` characters at most, as distinct as the names."""
     texts = list(map(str, range(count) if names is None else names))
@@ -82,7 +85,10 @@ def short_labels(
         return texts
     word = re.compile(r"[^\W_]{1,15}[\W_]{0,5}|[\W_]{1,5}")
     words = [tuple(word.findall(text)) for text in texts]
-    stems, ends = _stems(words), _stems([name[::-1] for name in words])
+    stems, ends = (
+        _stems(words, most),
+        _stems([name[::-1] for name in words], most),
+    )
     kept = [
         _kept(name, stem, len(name) - end, most)
         for name, stem, end in zip(words, stems, ends, strict=True)
