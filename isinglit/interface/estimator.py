@@ -6,17 +6,23 @@
 __all__ = ['IsingEstimator']
 
 # %% ../../nbs/interface/04_estimator.ipynb #6d79e130
-from typing import Any, Self
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..data.spins import as_spins
+from ..compute.randomness import Seed
+from ..data.spins import TableLike, as_spins, row_numbers
 from .methods import choose_learner
-from ..learning.scores import held_out_score
+from ..learning.fit import Fit
+from ..learning.scores import row_scores
+from ..model.exact import Couplings
+from ..model.ising import IsingModel
 
 try:
     from sklearn.base import BaseEstimator, DensityMixin
-    from sklearn.utils import check_random_state
+    from sklearn.utils import Tags, check_random_state
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
@@ -25,7 +31,7 @@ except ImportError as error:
     ) from error
 
 # %% ../../nbs/interface/04_estimator.ipynb #671ec578
-def _seed(random_state: Any) -> Any:
+def _seed(random_state: Seed | np.random.RandomState) -> Seed:
     """What `default_rng` takes, from what scikit-learn allows."""
     if isinstance(random_state, np.random.RandomState | None):
         return check_random_state(random_state).randint(2**31)
@@ -35,15 +41,44 @@ def _seed(random_state: Any) -> Any:
 class IsingEstimator(DensityMixin, BaseEstimator):
     """An Ising model, fitted by any of the learners.
 
-    method: "auto", "robust", "sparse", "tree", "pseudolikelihood" or
-        "likelihood".
-    contamination, gamma, rule: passed to the learner unless None.
-    binarize: numbers above it become +1 and others -1, as in `BernoulliNB`;
-        None if the columns already have two values.
+    Parameters
+    ----------
+    method
+        "auto", "robust", "sparse", "tree", "pseudolikelihood" or "likelihood".
+    contamination
+        A bound on the share of bad rows. With None, a robust fit estimates it.
+    gamma, rule
+        Passed to `fit_sparse`, unless None.
+    binarize
+        Numbers above it become +1 and others -1, as in `BernoulliNB`. None if
+        the columns already have two values.
+    random_state
+        A seed or generator, for the fit and for `sample`.
 
-    After `fit`: `model_`, its `couplings_` and `field_`, the rows'
-    `weights_` (1 kept, 0 removed), and the learner's whole `result_`.
+    Attributes
+    ----------
+    model_
+        The fitted model.
+    couplings_, field_
+        Its parameters.
+    weights_
+        Each row's weight, from 1 (kept) to 0 (removed).
+    result_
+        The learner's whole result.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import cross_val_score
+    >>> rows = il.chain(5, 0.5).sample(300, rng=0)
+    >>> cross_val_score(il.IsingEstimator("tree"), rows, cv=3).shape
+    (3,)
     """
+
+    model_: IsingModel
+    couplings_: Couplings
+    field_: np.ndarray
+    weights_: np.ndarray
+    result_: Fit
 
     def __init__(
         self,
@@ -53,7 +88,7 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         gamma: float | None = None,
         rule: str | None = None,
         binarize: float | None = None,
-        random_state: Any = None,
+        random_state: Seed | np.random.RandomState = None,
     ) -> None:
         self.method = method
         self.contamination = contamination
@@ -62,10 +97,11 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         self.binarize = binarize
         self.random_state = random_state
 
-    def _checked(self, X: Any, reset: bool) -> Any:
+    def _checked(self, X: TableLike, reset: bool) -> TableLike:
         if not reset:
             check_is_fitted(self)
-        named, cut = hasattr(X, "columns"), self.binarize is not None
+        names, cut = getattr(X, "columns", None), self.binarize is not None
+        named = names is not None
         cells = validate_data(
             self,
             X,
@@ -81,11 +117,47 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         cells = np.where(
             np.isnan(cells), np.nan, 2 * (cells > self.binarize) - 1
         )
-        return dict(zip(X.columns, cells.T, strict=True)) if named else cells
+        return (
+            cells if names is None else dict(zip(names, cells.T, strict=True))
+        )
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Fit the model to the rows of `X`; `y` is ignored."""
-        table = as_spins(self._checked(X, reset=True), sample_weight)
+    def fit(
+        self,
+        X: TableLike,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the model.
+
+        Parameters
+        ----------
+        X
+            A row for each observation.
+        y
+            Ignored.
+        sample_weight
+            How many rows each stands for, as elsewhere in scikit-learn.
+
+        Returns
+        -------
+        IsingEstimator
+            The estimator, fitted.
+
+        Examples
+        --------
+        >>> rows = il.chain(5, 0.5).sample(300, rng=0)
+        >>> estimator = il.IsingEstimator("tree").fit(rows)
+        >>> len(estimator.model_.edges())
+        4
+        """
+        table = as_spins(self._checked(X, reset=True))
+        if sample_weight is not None:
+            times = row_numbers(
+                sample_weight, "sample_weight", len(table.spins)
+            )
+            whole = (times == np.rint(times)).all()
+            counts = times.astype(np.int64) if whole else None
+            table = replace(table, weights=times, counts=counts)
         self.result_ = choose_learner(
             self.method,
             table,
@@ -98,22 +170,89 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         self.couplings_, self.field_ = self.model_.couplings, self.model_.field
         return self
 
-    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The mean log pseudo-likelihood of a row; larger is better."""
-        cells = self._checked(X, reset=False)
-        return held_out_score(self.model_, cells, sample_weight)
+    def score(
+        self,
+        X: TableLike,
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
+        """The mean of `score_samples`; larger is better.
 
-    def score_samples(self, X: Any) -> np.ndarray:
-        """Each row's log probability, as `model_.log_prob` gives it."""
+        Parameters
+        ----------
+        X
+            A row for each observation.
+        y
+            Ignored.
+        sample_weight
+            How many rows each stands for, as elsewhere in scikit-learn.
+
+        Returns
+        -------
+        float
+            The mean log pseudo-likelihood of a row.
+
+        Examples
+        --------
+        >>> rows = il.chain(5, 0.5).sample(300, rng=0)
+        >>> estimator = il.IsingEstimator("tree").fit(rows)
+        >>> round(estimator.score(rows))
+        -3
+        """
+        scores, times = self.score_samples(X), None
+        if sample_weight is not None:
+            times = row_numbers(sample_weight, "sample_weight", len(scores))
+        return float(np.average(scores, weights=times))
+
+    def score_samples(self, X: TableLike) -> np.ndarray:
+        """Each row's log pseudo-likelihood.
+
+        Parameters
+        ----------
+        X
+            A row for each observation.
+
+        Returns
+        -------
+        numpy.ndarray
+            For each row, the sum of the log probability of each observed cell
+            given the others.
+
+        Examples
+        --------
+        >>> rows = il.chain(5, 0.5).sample(300, rng=0)
+        >>> estimator = il.IsingEstimator("tree").fit(rows)
+        >>> estimator.score_samples(rows).shape
+        (300,)
+        """
         cells = self._checked(X, reset=False)
-        return self.model_.log_prob(cells)
+        table = as_spins(cells, coding=self.model_.coding)
+        return row_scores(self.model_, table.spins)
 
     def sample(self, n_samples: int = 1) -> np.ndarray:
-        """Rows of -1 and +1 drawn from the fitted model."""
+        """Rows of -1 and +1 drawn from the fitted model.
+
+        Parameters
+        ----------
+        n_samples
+            The number of rows.
+
+        Returns
+        -------
+        numpy.ndarray
+            (n_samples, d) int8.
+
+        Examples
+        --------
+        >>> rows = il.chain(5, 0.5).sample(300, rng=0)
+        >>> estimator = il.IsingEstimator("tree").fit(rows)
+        >>> estimator.sample(2).shape
+        (2, 5)
+        """
         check_is_fitted(self)
         return self.model_.sample(n_samples, _seed(self.random_state))
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags

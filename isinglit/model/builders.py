@@ -6,22 +6,54 @@
 __all__ = ['from_edges', 'chain', 'lattice', 'curie_weiss', 'random_regular', 'random_dobrushin']
 
 # %% ../../nbs/model/02_builders.ipynb #af370bb9
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
+from ..compute.randomness import Seed
+from ..data.coding import Coding
 from .ising import IsingModel
+from .parameters import FieldLike
 
 # %% ../../nbs/model/02_builders.ipynb #4756384f
 def from_edges(
     n_spins: int,
-    edges: np.ndarray,
-    coupling: Any,
-    field: Any = 0.0,
-    coding: Any = None,
+    edges: ArrayLike,
+    coupling: ArrayLike,
+    field: FieldLike = 0.0,
+    coding: Coding | None = None,
 ) -> IsingModel:
-    """The model whose graph has these `edges`, an (edges, 2) integer array."""
+    """The model whose graph has these edges.
+
+    Parameters
+    ----------
+    n_spins
+        The number of spins.
+    edges
+        (edges, 2) positions of spins, with each pair once.
+    coupling
+        One number, or one for each edge.
+    field
+        One number, or one for each spin.
+    coding
+        The names and labels of the spins, such as another model's.
+
+    Returns
+    -------
+    IsingModel
+        Its couplings are dense up to 1,000 spins, and sparse beyond.
+
+    Examples
+    --------
+    >>> il.from_edges(3, [[0, 2]], coupling=0.5).edges()
+       source  target  coupling
+    0       0       2       0.5
+    """
+    edges = np.asarray(edges) if np.size(edges) else np.empty((0, 2), int)
+    if edges.shape[1:] != (2,) or edges.dtype.kind not in "iu":
+        raise ValueError("edges must be pairs of whole numbers")
+    if len(edges) and not 0 <= edges.min() <= edges.max() < n_spins:
+        raise ValueError(f"edges must join spins from 0 to {n_spins - 1}")
     if np.shape(coupling) not in [(), (len(edges),)]:
         raise ValueError(
             f"coupling must be one number, or one for each of the "
@@ -29,6 +61,8 @@ def from_edges(
         )
     values = np.full(len(edges), coupling, float)
     half = sparse.csr_array((values, tuple(edges.T)), (n_spins, n_spins))
+    if len(np.unique(np.sort(edges) @ [n_spins, 1])) < len(edges):
+        raise ValueError("an edge is listed twice: give each pair once")
     J = half + half.T
     return IsingModel(
         J.toarray() if n_spins <= 1000 else J, field, None, coding
@@ -47,19 +81,66 @@ def _grid_edges(shape: tuple[int, ...], periodic: bool) -> np.ndarray:
 
 # %% ../../nbs/model/02_builders.ipynb #7fd63063
 def chain(
-    n_spins: int, coupling: Any, field: Any = 0.0, periodic: bool = False
-) -> IsingModel:
-    """Spins in a line, or in a ring if `periodic`."""
-    return lattice((n_spins,), coupling, field, periodic)
-
-
-def lattice(
-    shape: int | tuple[int, ...],
-    coupling: Any,
-    field: Any = 0.0,
+    n_spins: int,
+    coupling: ArrayLike,
+    field: FieldLike = 0.0,
     periodic: bool = False,
 ) -> IsingModel:
-    """A grid of this `shape`, numbered row by row; one number is a square."""
+    """Spins in a line, or in a ring.
+
+    Parameters
+    ----------
+    n_spins
+        The number of spins.
+    coupling
+        One number, or one for each edge in order.
+    field
+        One number, or one for each spin.
+    periodic
+        Whether the last spin is joined to the first.
+
+    Returns
+    -------
+    IsingModel
+        The chain.
+
+    Examples
+    --------
+    >>> il.chain(4, [0.5, -0.2, 0.1]).edges().coupling.tolist()
+    [0.5, -0.2, 0.1]
+    """
+    return lattice((n_spins,), coupling, field, periodic)
+
+# %% ../../nbs/model/02_builders.ipynb #8b19d2e4
+def lattice(
+    shape: int | tuple[int, ...],
+    coupling: ArrayLike,
+    field: FieldLike = 0.0,
+    periodic: bool = False,
+) -> IsingModel:
+    """A grid, numbered row by row.
+
+    Parameters
+    ----------
+    shape
+        The length of each side; one number gives a square.
+    coupling
+        One number, or one for each edge, an axis at a time.
+    field
+        One number, or one for each spin.
+    periodic
+        Whether each side wraps round.
+
+    Returns
+    -------
+    IsingModel
+        The lattice.
+
+    Examples
+    --------
+    >>> len(il.lattice((3, 4), coupling=0.3).edges())
+    17
+    """
     sides = tuple(shape) if np.iterable(shape) else (shape, shape)  # type: ignore[arg-type]
     if min(sides) < 1:
         raise ValueError(f"Each side needs at least one spin: {shape}")
@@ -67,8 +148,30 @@ def lattice(
     return from_edges(int(np.prod(sides)), edges, coupling, field)
 
 # %% ../../nbs/model/02_builders.ipynb #adff526e
-def curie_weiss(n_spins: int, row_sum: float, field: Any = 0.0) -> IsingModel:
-    """The complete graph, with equal couplings that add up to `row_sum`."""
+def curie_weiss(
+    n_spins: int, row_sum: float, field: FieldLike = 0.0
+) -> IsingModel:
+    """The complete graph, with equal couplings.
+
+    Parameters
+    ----------
+    n_spins
+        The number of spins.
+    row_sum
+        The sum of each spin's couplings. A large model orders above 1.
+    field
+        One number, or one for each spin.
+
+    Returns
+    -------
+    IsingModel
+        The Curie–Weiss model.
+
+    Examples
+    --------
+    >>> il.curie_weiss(3, row_sum=0.8).couplings[0].tolist()
+    [0.0, 0.4, 0.4]
+    """
     coupling = row_sum / max(n_spins - 1, 1)
     return IsingModel(coupling * (1 - np.eye(n_spins)), field)
 
@@ -76,13 +179,39 @@ def curie_weiss(n_spins: int, row_sum: float, field: Any = 0.0) -> IsingModel:
 def random_regular(
     n_spins: int,
     degree: int,
-    coupling: Any,
-    field: Any = 0.0,
+    coupling: ArrayLike,
+    field: FieldLike = 0.0,
     *,
     random_signs: bool = False,
-    rng: Any = None,
+    rng: Seed = None,
 ) -> IsingModel:
-    """A random graph in which every spin has `degree` neighbours."""
+    """A random graph in which every spin has `degree` neighbours.
+
+    Parameters
+    ----------
+    n_spins
+        The number of spins.
+    degree
+        The number of neighbours.
+    coupling
+        One number, or one for each edge.
+    field
+        One number, or one for each spin.
+    random_signs
+        Whether each coupling's sign is drawn by a fair coin.
+    rng
+        A seed or generator. By default, a fresh draw.
+
+    Returns
+    -------
+    IsingModel
+        The model on that graph.
+
+    Examples
+    --------
+    >>> len(il.random_regular(10, 3, 0.4, rng=0).edges())
+    15
+    """
     import networkx as nx
 
     if not 0 <= degree < n_spins or degree * n_spins % 2:
@@ -94,14 +223,36 @@ def random_regular(
     graph = nx.random_regular_graph(degree, n_spins, int(rng.integers(2**32)))
     edges = np.array(list(graph.edges), int).reshape(-1, 2)
     if random_signs:
-        coupling = coupling * rng.choice([-1, 1], len(edges))
+        coupling = np.asarray(coupling) * rng.choice([-1, 1], len(edges))
     return from_edges(n_spins, edges, coupling, field)
 
-
+# %% ../../nbs/model/02_builders.ipynb #f9c5a11a
 def random_dobrushin(
-    n_spins: int, margin: float = 0.2, max_field: float = 0.0, rng: Any = None
+    n_spins: int, margin: float = 0.2, max_field: float = 0.0, rng: Seed = None
 ) -> IsingModel:
-    """Dense random couplings whose largest absolute row sum is 1 - margin."""
+    """Dense random couplings whose largest absolute row sum is 1 - margin.
+
+    Parameters
+    ----------
+    n_spins
+        The number of spins.
+    margin
+        The margin in Dobrushin's condition: above 0, and at most 1.
+    max_field
+        Fields are uniform between minus and plus this.
+    rng
+        A seed or generator. By default, a fresh draw.
+
+    Returns
+    -------
+    IsingModel
+        A model with Gaussian couplings, scaled to that margin.
+
+    Examples
+    --------
+    >>> round(il.random_dobrushin(10, margin=0.3, rng=0).dobrushin_margin, 3)
+    0.3
+    """
     if not 0 < margin <= 1:
         raise ValueError(f"margin must be above 0 and at most 1: {margin}")
     rng = np.random.default_rng(rng)

@@ -7,30 +7,49 @@ __all__ = ['total_variation', 'kl_divergence']
 
 # %% ../../nbs/model/04_distances.ipynb #f1979a1c
 import numpy as np
+from scipy import sparse
 
 from ..compute.threads import thread_map
-from ..data.coding import listing
+from ..data.coding import alignment
+from ..data.names import listing
 from .exact import MAX_ENUMERATED, Enumeration
 from .ising import IsingModel
 
 # %% ../../nbs/model/04_distances.ipynb #8a5c3d2c
 def _lined_up(p: IsingModel, q: IsingModel) -> IsingModel:
-    """`q`, with its spins in the order of `p`."""
+    """`q`, with its spins in the order and directions of `p`."""
     if p.n_spins != q.n_spins:
         raise ValueError(
             f"the models have {p.n_spins:,} and {q.n_spins:,} spins"
         )
-    if not p.names or not q.names or p.names == q.names:
+    if p.names and q.names and (odd := sorted(set(p.names) ^ set(q.names))):
+        raise ValueError(f"only one model has spins {listing(odd)}")
+    order, signs = alignment(p.coding, q.coding)
+    if order == list(range(p.n_spins)) and (signs > 0).all():
         return q
-    if unmatched := sorted(set(p.names) ^ set(q.names)):
-        raise ValueError(f"only one model has spins {listing(unmatched)}")
-    place = {name: k for k, name in enumerate(q.names)}
-    order = [place[name] for name in p.names]
-    return IsingModel(q.couplings[order][:, order], q.field[order])
+    flip = sparse.diags_array(signs.astype(float))
+    J = flip @ q.couplings[order][:, order] @ flip
+    return IsingModel(J, signs * q.field[order])
 
 # %% ../../nbs/model/04_distances.ipynb #c3e7ba42
 def total_variation(p: IsingModel, q: IsingModel) -> float:
-    """The total variation distance, exactly, for up to 30 spins."""
+    """The total variation distance, exactly, for up to 30 spins.
+
+    Parameters
+    ----------
+    p, q
+        The models. Their spins are matched by name, and their values by label.
+
+    Returns
+    -------
+    float
+        The largest difference in the probability of any event.
+
+    Examples
+    --------
+    >>> round(il.total_variation(il.chain(5, 0.4), il.chain(5, 0.5)), 3)
+    0.072
+    """
     q = _lined_up(p, q)
     if p.n_spins > MAX_ENUMERATED:
         raise ValueError(
@@ -48,9 +67,25 @@ def total_variation(p: IsingModel, q: IsingModel) -> float:
 
     return min(1.0, float(sum(thread_map(gap, tables[0][0].blocks))) / 2)
 
-
+# %% ../../nbs/model/04_distances.ipynb #5199508b
 def kl_divergence(p: IsingModel, q: IsingModel) -> float:
-    """KL(p || q) in nats, exactly: for up to 30 spins, or two forests."""
+    """KL(p || q) in nats, exactly: for up to 30 spins, or two forests.
+
+    Parameters
+    ----------
+    p, q
+        The models. Their spins are matched by name, and their values by label.
+
+    Returns
+    -------
+    float
+        The log-likelihood lost per row by using `q` when the truth is `p`.
+
+    Examples
+    --------
+    >>> round(il.kl_divergence(il.chain(5, 0.4), il.chain(5, 0.5)), 3)
+    0.017
+    """
     q = _lined_up(p, q)
     divergence = q.log_partition() - p.log_partition()
     moments = p.correlations()

@@ -6,59 +6,106 @@
 __all__ = ['IsingModel', 'load']
 
 # %% ../../nbs/model/01_ising.ipynb #ce44ba82
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from html import escape
 from os import PathLike
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Literal, NoReturn, overload
 
 import numpy as np
 from scipy import sparse
 
-from ..data.spins import as_spins
+from ..compute.randomness import Seed, repeatable
+from ..data.coding import Coding, clashes, decode
+from ..data.names import Key
+from ..data.spins import Drawn, TableLike, as_spins
 from . import annealing, conditionals, exact, sampling, storage
+from .centrality import centrality_table, find_communities
+from .conditionals import Given
+from .exact import Couplings, Enumeration
+from .forest import Forest
+from .interventions import shift_thresholds
 from isinglit.model.parameters import (
+    FieldLike,
+    MatrixLike,
+    by_label,
     checked_coding,
     checked_parameters,
     edge_list,
 )
 
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+    from isinglit.plots.labels import Groups
+    from isinglit.plots.networks import Numbers
+
 # %% ../../nbs/model/01_ising.ipynb #b6f3046e
 class IsingModel:
     """The law on {-1, +1}^d proportional to exp(x'Jx/2 + h'x). Immutable.
 
-    `couplings` is J: (d, d), symmetric, zero on the diagonal, and dense or
-    SciPy sparse. `field` is h: (d,), one number for all, or None for zero.
-    `names` labels the spins. A learner passes its data's `coding` too.
+    Parameters
+    ----------
+    couplings
+        J: (d, d), symmetric and zero on the diagonal. An array, a SciPy sparse
+        matrix, or a frame, whose rows are matched to its columns by label.
+    field
+        h: one number for all, a (d,) array, or a dict or Series by name. By
+        default zero.
+    names
+        The spins' names. By default, the labels of the couplings or field.
+    coding
+        The data's labels for -1 and +1, which a learner passes on.
+
+    Attributes
+    ----------
+    field
+        h, as a read-only (d,) array.
+    n_spins
+        The number of spins, d.
+    names
+        The spins' names as text, or None.
+    coding
+        The names, and each spin's labels for -1 and +1.
+
+    Examples
+    --------
+    >>> il.IsingModel([[0, 0.6], [0.6, 0]], {"worry": 0.2, "insomnia": 0})
+    IsingModel(spins=2, edges=1, dobrushin_margin=0.4)
+    Strongest couplings:
+      +0.600  'worry' - 'insomnia'
     """
 
     field: np.ndarray
     n_spins: int
     names: tuple[str, ...] | None
-    coding: Any
-    _couplings: Any
+    coding: Coding
+    _couplings: Couplings
 
     def __init__(
         self,
-        couplings: Any,
-        field: Any = None,
-        names: Any = None,
-        coding: Any = None,
+        couplings: MatrixLike,
+        field: FieldLike = None,
+        names: Iterable[Hashable] | None = None,
+        coding: Coding | None = None,
     ) -> None:
+        names = coding.names if coding and names is None else names
+        couplings, field, names = by_label(couplings, field, names)
         J, h = checked_parameters(couplings, field)
-        names = getattr(couplings, "columns", None) if names is None else names
         coding = checked_coding(len(h), names, coding)
         vars(self).update(_couplings=J, field=h, n_spins=len(h))
         vars(self).update(names=coding.names, coding=coding)
 
-    def __setattr__(self, name: str, value: Any) -> NoReturn:
+    def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("An IsingModel cannot change: build a new one")
 
     def __reduce__(self) -> tuple:
         return type(self), (self.couplings, self.field, None, self.coding)
 
     @property
-    def couplings(self) -> Any:
+    def couplings(self) -> Couplings:
         """J, read-only: a NumPy array, or a `csr_array` if given sparse."""
         J = self._couplings
         return sparse.csr_array(J) if sparse.issparse(J) else J
@@ -69,38 +116,102 @@ class IsingModel:
         return 1 - float(abs(self.couplings).sum(axis=1).max())
 
     @cached_property
-    def solver(self) -> Any:
+    def solver(self) -> Enumeration | Forest | None:
         """The `Enumeration` or `Forest` for this model; None if neither."""
         return exact.solve(self.couplings, self.field)
 
-    def _solved(self) -> Any:
+    def _solved(self) -> Enumeration | Forest:
         if self.solver is None:
             raise exact.too_large(self.n_spins)
         return self.solver
 
     def log_partition(self) -> float:
-        """log Z, exactly: for up to 30 spins, or a graph without cycles."""
+        """The logarithm of the partition function Z.
+
+        Returns
+        -------
+        float
+            Exact, for up to 30 spins or a graph without cycles.
+
+        Examples
+        --------
+        >>> round(il.chain(3, 0.5).log_partition(), 3)
+        2.32
+        """
         return self._solved().log_partition()
 
     def entropy(self) -> float:
-        """The entropy in nats, exactly."""
+        """The entropy in nats.
+
+        Returns
+        -------
+        float
+            Exact, for up to 30 spins or a graph without cycles.
+
+        Examples
+        --------
+        >>> round(il.chain(3, 0.5).entropy(), 3)
+        1.858
+        """
         return self._solved().entropy()
 
     def means(self) -> np.ndarray:
-        """E[x_i], exactly, as a (d,) array."""
+        """The mean of each spin.
+
+        Returns
+        -------
+        numpy.ndarray
+            (d,) values of E[x_i]. Exact, for up to 30 spins or a graph without
+            cycles.
+
+        Examples
+        --------
+        >>> il.chain(2, 0.5, field=[1, 0]).means().round(3).tolist()
+        [0.762, 0.352]
+        """
         return self._solved().means()
 
     def correlations(self) -> np.ndarray:
-        """E[x_i x_j], exactly, as a (d, d) array."""
+        """The mean of each product of two spins.
+
+        Returns
+        -------
+        numpy.ndarray
+            (d, d) values of E[x_i x_j], not centred. Exact, for up to 30 spins
+            or a graph without cycles.
+
+        Examples
+        --------
+        >>> il.chain(3, 0.5).correlations()[0].round(3).tolist()
+        [1.0, 0.462, 0.214]
+        """
         return self._solved().correlations()
 
     def log_prob(
-        self, data: Any, log_partition: float | None = None
+        self, data: TableLike, log_partition: float | None = None
     ) -> np.ndarray:
-        """The log probability of each row's observed cells, as (n,).
+        """The log probability of each row's observed cells.
 
-        Columns are matched by name. For a model too large to solve, pass
-        `log_partition=model.estimate_log_partition().value`.
+        Parameters
+        ----------
+        data
+            Rows in the labels that the model was fitted to. Columns are
+            matched by name. Spins of -1 and +1 will also do, unless 1 is a
+            label for -1.
+        log_partition
+            For a model too large to solve,
+            `model.estimate_log_partition().value`.
+
+        Returns
+        -------
+        numpy.ndarray
+            (n,) log probabilities, summed over any missing cells.
+
+        Examples
+        --------
+        >>> rows = [[1, 1, 1], [1, -1, 1], [1, np.nan, 1]]
+        >>> il.chain(3, 0.5).log_prob(rows).round(2).tolist()
+        [-1.32, -3.32, -1.19]
         """
         spins = as_spins(data, coding=self.coding).spins
         log_z = (
@@ -108,39 +219,151 @@ class IsingModel:
         )
         return conditionals.log_marginal_weights(self, spins) - float(log_z)
 
+    @overload
     def sample(
-        self, n: int, rng: Any = None, *, effort: float = 1
-    ) -> np.ndarray:
-        """`n` draws, (n, d) int8 of -1/+1, fit to use as independent.
+        self,
+        n: int,
+        rng: Seed = None,
+        *,
+        effort: float = 1,
+        frame: Literal[False] = False,
+    ) -> np.ndarray: ...
+
+    @overload
+    def sample(
+        self,
+        n: int,
+        rng: Seed = None,
+        *,
+        effort: float = 1,
+        frame: Literal[True],
+    ) -> "pd.DataFrame": ...
+
+    def sample(
+        self,
+        n: int,
+        rng: Seed = None,
+        *,
+        effort: float = 1,
+        frame: bool = False,
+    ) -> "np.ndarray | pd.DataFrame":
+        """Draw rows that are fit to use as independent.
 
         Raises `MixingError` if chains are needed and do not converge.
-        `effort` multiplies the work that they are allowed.
+
+        Parameters
+        ----------
+        n
+            The number of rows.
+        rng
+            A seed or generator. By default, a fresh draw.
+        effort
+            Multiplies the work that Markov chains are allowed.
+        frame
+            Whether to return the data's names and labels in place of spins.
+
+        Returns
+        -------
+        numpy.ndarray or pandas.DataFrame
+            (n, d) int8 of -1 and +1, or a frame like the data.
+
+        Examples
+        --------
+        >>> il.chain(4, 0.5).sample(100, rng=0).shape
+        (100, 4)
+        >>> votes = pd.DataFrame({"party": ["Whig", "Tory"], "aye": [1, 0]})
+        >>> model = il.fit_pseudolikelihood(votes).model
+        >>> sorted(set(model.sample(100, rng=0, frame=True).party))
+        ['Tory', 'Whig']
         """
-        return sampling.draw(self, n, effort, rng)
+        spins = sampling.draw(self, n, effort, rng)
+        if frame:
+            return decode(self.coding, spins)
+        ambiguous = any(map(clashes, set(self.coding.labels)))
+        return spins.view(Drawn) if ambiguous else spins
 
     def estimate_log_partition(
         self,
-        rng: Any = None,
+        rng: Seed = None,
         *,
         n_chains: int | None = None,
         effort: float = 1,
     ) -> annealing.Estimate:
-        """log Z by annealing, as (value, standard_error), at any size."""
-        return annealing.anneal(self, n_chains, effort, rng)[0]
+        """log Z by annealing, at any size.
+
+        Parameters
+        ----------
+        rng
+            A seed or generator. By default the result is the same each time.
+        n_chains
+            The number of annealed chains. By default 128 to 2,048, by size.
+        effort
+            Multiplies the work that Markov chains are allowed.
+
+        Returns
+        -------
+        Estimate
+            The value and its standard error.
+
+        Examples
+        --------
+        >>> ring = il.chain(40, 0.5, periodic=True)
+        >>> round(ring.estimate_log_partition().value, 1)
+        32.5
+        """
+        return annealing.anneal(self, n_chains, effort, repeatable(rng))[0]
 
     def estimate_entropy(
         self,
-        rng: Any = None,
+        rng: Seed = None,
         *,
         n_chains: int | None = None,
         effort: float = 1,
     ) -> annealing.Estimate:
-        """The entropy by annealing, as (value, standard_error), in nats."""
-        return annealing.anneal(self, n_chains, effort, rng)[1]
+        """The entropy in nats by annealing, at any size.
 
-    def condition(self, given: Mapping[Any, Any]) -> "IsingModel":
-        """The model of the other spins, given {name or index: value}."""
-        row = conditionals.as_row(self, given)
+        Parameters
+        ----------
+        rng
+            A seed or generator. By default the result is the same each time.
+        n_chains
+            The number of annealed chains. By default 128 to 2,048, by size.
+        effort
+            Multiplies the work that Markov chains are allowed.
+
+        Returns
+        -------
+        Estimate
+            The value and its standard error.
+
+        Examples
+        --------
+        >>> ring = il.chain(40, 0.5, periodic=True)
+        >>> round(ring.estimate_entropy().value)
+        23
+        """
+        return annealing.anneal(self, n_chains, effort, repeatable(rng))[1]
+
+    def condition(self, given: Given) -> "IsingModel":
+        """The model of the other spins, when some are known.
+
+        Parameters
+        ----------
+        given
+            From a spin's name to its value: one of its labels, or -1 or +1. A
+            whole number is a position, unless spins are named by numbers.
+
+        Returns
+        -------
+        IsingModel
+            The conditional law, with the other spins' names and labels.
+
+        Examples
+        --------
+        >>> il.chain(3, 0.5).condition({0: 1}).field.tolist()
+        [0.5, 0.0]
+        """
+        row = conditionals.as_row(self.coding, given)
         if not len(rest := np.flatnonzero(row == 0)):
             raise ValueError("every spin is given, so none is left to model")
         J, coding = self.couplings[rest], self.coding.select(rest)
@@ -148,67 +371,312 @@ class IsingModel:
             J[:, rest], self.field[rest] + J @ row, coding=coding
         )
 
-    def conditional_probability(
+    @overload
+    def conditional_probability(  # type: ignore[overload-overlap]
         self,
-        spin: Any,
-        given: Any = None,
-        rng: Any = None,
+        spin: Key,
+        given: Given | None = None,
+        rng: Seed = None,
         *,
         n_draws: int = 10_000,
-    ) -> Any:
-        """The probability that `spin` (a name or index) is +1.
+    ) -> float: ...
 
-        `given` is {name or index: value}, or a table, which gets one answer
-        for each row from its other observed cells. An answer that cannot be
-        exact has a standard error of at most 0.5 / sqrt(n_draws).
+    @overload
+    def conditional_probability(
+        self,
+        spin: Key,
+        given: TableLike,
+        rng: Seed = None,
+        *,
+        n_draws: int = 10_000,
+    ) -> np.ndarray: ...
+
+    def conditional_probability(
+        self,
+        spin: Key,
+        given: "Given | TableLike | None" = None,
+        rng: Seed = None,
+        *,
+        n_draws: int = 10_000,
+    ) -> float | np.ndarray:
+        """The probability that one spin is +1, given some others.
+
+        Parameters
+        ----------
+        spin
+            Its name or, unless spins are named by numbers, its position.
+        given
+            A dict from names to values, or a table, which gets an answer for
+            each row from the row's other observed cells.
+        rng
+            A seed or generator. By default the result is the same each time.
+        n_draws
+            An answer that cannot be exact is a mean over this many draws, and
+            has a standard error of at most 0.5 / sqrt(n_draws).
+
+        Returns
+        -------
+        float or numpy.ndarray
+            The probability, or one for each row of a table.
+
+        Examples
+        --------
+        >>> round(il.chain(3, 0.5).conditional_probability(2, {0: 1}), 3)
+        0.607
         """
-        return conditionals.chance_up(self, spin, given, n_draws, rng)
+        return conditionals.chance_up(
+            self, self.coding, spin, given, n_draws, rng
+        )
 
-    def to_zero_one(self) -> tuple[Any, np.ndarray]:
-        """(weights, thresholds) of the same law on 0/1 variables."""
+    def to_zero_one(self) -> tuple[Couplings, np.ndarray]:
+        """The same law on variables of 0 and 1, as R's IsingFit reports it.
+
+        Returns
+        -------
+        tuple
+            The (d, d) weights, which are 4J, and the (d,) thresholds.
+
+        Examples
+        --------
+        >>> weights, thresholds = il.chain(2, 0.5).to_zero_one()
+        >>> weights[0].tolist(), thresholds.tolist()
+        ([0.0, 2.0], [-1.0, -1.0])
+        """
         J = self.couplings
         return 4 * J, 2 * self.field - 2 * J.sum(axis=1)
 
     @classmethod
     def from_zero_one(
-        cls, weights: Any, thresholds: Any, names: Any = None
+        cls,
+        weights: MatrixLike,
+        thresholds: FieldLike,
+        names: Iterable[Hashable] | None = None,
     ) -> "IsingModel":
-        """The model with P(s) proportional to exp(s'Ws/2 + t's) on 0/1."""
+        """The model with P(s) proportional to exp(s'Ws/2 + t's) on 0/1.
+
+        Parameters
+        ----------
+        weights
+            W: symmetric, and zero on the diagonal. A frame is matched by
+            label.
+        thresholds
+            t: an array, or a dict or Series by name.
+        names
+            The spins' names. By default, the labels of the weights.
+
+        Returns
+        -------
+        IsingModel
+            The same law on spins.
+
+        Examples
+        --------
+        >>> il.IsingModel.from_zero_one([[0, 2], [2, 0]], -1).field.tolist()
+        [0.0, 0.0]
+        """
         given = cls(weights, thresholds, names)
         J = given.couplings / 4
         return cls(J, given.field / 2 + J.sum(axis=1), given.names)
 
-    def edges(self) -> Any:
-        """A DataFrame of the coupled pairs: source, target, coupling."""
-        import pandas as pd
+    def edges(self) -> "pd.DataFrame":
+        """The coupled pairs, as a table.
 
+        Returns
+        -------
+        pandas.DataFrame
+            `source`, `target` and `coupling`. If any column's direction is a
+            convention, `source_positive` and `target_positive` give the labels
+            that are +1.
+
+        Examples
+        --------
+        >>> il.chain(3, [0.5, -0.2]).edges()
+           source  target  coupling
+        0       0       1       0.5
+        1       1       2      -0.2
+        """
         i, j, values = edge_list(self.couplings)
-        if self.names:
-            i, j = np.array(self.names, object)[np.stack([i, j])]
-        return pd.DataFrame({"source": i, "target": j, "coupling": values})
+        return self.coding.pair_frame(i, j, coupling=values)
 
-    def to_networkx(self) -> Any:
-        """A graph: nodes have a `field`, edges a `coupling` (or `weight`)."""
+    def centrality(
+        self,
+        groups: "Groups | None" = None,
+        measures: Sequence[str] | None = None,
+    ) -> "pd.DataFrame":
+        """How central each spin is in the network of couplings.
+
+        Parameters
+        ----------
+        groups
+            Each spin's group: a list in the spins' order, a dict or Series by
+            name, or `{group: [names]}`. It adds the `bridge_` measures, which
+            count only links between groups.
+        measures
+            The columns wanted. By default all; those that need shortest paths
+            take the longest.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each spin: `strength`, the sum of |J|; `expected_influence`,
+            the sum of J; and `closeness` and `betweenness`, with 1/|J| as an
+            edge's length.
+
+        Examples
+        --------
+        >>> il.chain(3, [0.5, -0.25]).centrality().strength.tolist()
+        [0.5, 0.75, 0.25]
+        """
+        found = centrality_table(self.couplings, self.names, groups, measures)
+        return self.coding.spin_frame(**found)
+
+    def communities(self, rng: Seed = None) -> "pd.Series":
+        """Groups of spins that are coupled more within than between.
+
+        Parameters
+        ----------
+        rng
+            A seed or generator. By default the result is the same each time.
+
+        Returns
+        -------
+        pandas.Series
+            Each spin's community, numbered from 0, by Louvain's method on |J|.
+
+        Examples
+        --------
+        >>> il.chain(4, [0.9, 0.1, 0.9]).communities().tolist()
+        [0, 0, 1, 1]
+        """
+        return find_communities(self.couplings, self.names, rng)
+
+    def what_if(
+        self, shift: float = -1.0, rng: Seed = None, *, n_draws: int = 100_000
+    ) -> "pd.DataFrame":
+        """What moving each item's threshold, in turn, does to the count.
+
+        This describes the model. It describes a treatment only if the
+        couplings are causal, which a table of answers cannot show.
+
+        Parameters
+        ----------
+        shift
+            What is added to the item's log odds of being +1.
+        rng
+            A seed or generator. By default the result is the same each time.
+        n_draws
+            The size of the sample, for a model too large to solve.
+
+        Returns
+        -------
+        pandas.DataFrame
+            For each item moved: its `rate` and `new_rate`, the `new_count` of
+            items that are +1, the `change` in that count, the part of it that
+            is `spillover` to other items, and the change's `standard_error`.
+
+        Examples
+        --------
+        >>> int(il.chain(3, 0.5).what_if(-1).change.idxmin())
+        1
+        """
+        found = shift_thresholds(self, shift, rng, n_draws)
+        return self.coding.spin_frame(**found)
+
+    def to_networkx(self) -> "nx.Graph":
+        """The network as a NetworkX graph.
+
+        Returns
+        -------
+        networkx.Graph
+            Edges have the signed `coupling`, a `weight` of |J| and a
+            `distance` of 1/|J|. Nodes have a `field` and, where the direction
+            is a convention, the label that is `positive`.
+
+        Examples
+        --------
+        >>> il.chain(2, -0.5).to_networkx().edges[0, 1]
+        {'coupling': -0.5, 'weight': 0.5, 'distance': 2.0}
+        """
         import networkx as nx
 
         graph, nodes = nx.Graph(), self.names or range(self.n_spins)
         for node, field in zip(nodes, self.field.tolist(), strict=True):
             graph.add_node(node, field=field)
-        for a, b, value in self.edges().itertuples(index=False):
-            graph.add_edge(a, b, coupling=value, weight=value)
+        for k, label in self.coding.conventions().items():
+            graph.nodes[nodes[k]]["positive"] = label
+        columns = (part.tolist() for part in edge_list(self.couplings))
+        for i, j, J in zip(*columns, strict=True):
+            graph.add_edge(
+                nodes[i],
+                nodes[j],
+                coupling=J,
+                weight=abs(J),
+                distance=1 / abs(J),
+            )
         return graph
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
-        """Draw the network with `plot_network`, and return the axes."""
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        groups: "Groups | None" = None,
+        positions: "Numbers | None" = None,
+        max_edges: int | None = None,
+        rings: "Numbers | None" = None,
+    ) -> "Axes":
+        """Draw the network, as `plot_network` does.
+
+        Parameters
+        ----------
+        ax
+            Where to draw. By default a new figure.
+        groups
+            Each spin's group: a list in the spins' order, a dict or Series by
+            name, or `{group: [names]}`. Groups are shown by colour.
+        positions
+            Each spin's (x, y): a (d, 2) array, or a dict or frame by name.
+        max_edges
+            How many edges to draw. By default all, or 3d if there are over 6d.
+        rings
+            A share for each spin, drawn round its label, or the frame from
+            `fit.predictability(data)`.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes.
+
+        Examples
+        --------
+        >>> _ = il.chain(5, [0.5, -0.3, 0.8, 0.2]).plot()
+        """
         from isinglit.plots.networks import plot_network
 
-        return plot_network(self.couplings, self.names, ax, **options)
+        return plot_network(
+            self.couplings,
+            self.names,
+            ax,
+            groups=groups,
+            positions=positions,
+            max_edges=max_edges,
+            rings=rings,
+        )
 
     def save(self, path: str | PathLike) -> None:
-        """Write the model as JSON, replacing `path` atomically."""
+        """Write the model as JSON, which `load` reads.
+
+        Parameters
+        ----------
+        path
+            The file. It is replaced only once the new one is complete.
+
+        Examples
+        --------
+        >>> il.chain(3, 0.5).save("model.json")
+        """
         storage.write_model(path, self.couplings, self.field, self.coding)
 
-    def _describe(self) -> tuple[str, list[tuple[Any, Any, str]]]:
+    def _describe(self) -> tuple[str, list[tuple[object, object, str]]]:
         """A headline, and the five strongest edges."""
         i, j, values = edge_list(self.couplings)
         nodes = self.names or range(self.n_spins)
@@ -221,12 +689,14 @@ class IsingModel:
             (nodes[i[k]], nodes[j[k]], f"{values[k]:+.3f}") for k in top
         ]
 
+    def _notes(self) -> list[str]:
+        return self.coding.describe() if self.coding.conventions() else []
+
     def __repr__(self) -> str:
         headline, edges = self._describe()
         lines = [f"\n  {value}  {a!r} - {b!r}" for a, b, value in edges]
-        return (
-            headline + "\nStrongest couplings:" * bool(lines) + "".join(lines)
-        )
+        title = "\nStrongest couplings:" * bool(lines)
+        return "\n".join([headline + title + "".join(lines), *self._notes()])
 
     def _repr_html_(self) -> str:
         headline, edges = self._describe()
@@ -236,13 +706,31 @@ class IsingModel:
             + "</tr>"
             for edge in edges
         )
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><b>{headline}</b>'
             '<table><tr><th colspan="3">Strongest couplings</th></tr>'
-            f"{rows}</table></div>"
+            f"{rows}</table>{notes}</div>"
         )
 
-
+# %% ../../nbs/model/01_ising.ipynb #b24c86bf
 def load(path: str | PathLike) -> IsingModel:
-    """Read a model written by `IsingModel.save`."""
+    """Read a model written by `IsingModel.save`.
+
+    Parameters
+    ----------
+    path
+        The file. A damaged one raises `ValueError`, with the cause.
+
+    Returns
+    -------
+    IsingModel
+        The model, with its names and labels.
+
+    Examples
+    --------
+    >>> il.chain(3, 0.5).save("model.json")
+    >>> il.load("model.json").n_spins
+    3
+    """
     return storage.read_model(path, IsingModel)

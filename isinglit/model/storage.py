@@ -13,17 +13,19 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from ..compute.limits import require_memory
-from ..data.coding import Coding
+from ..data.coding import Coding, from_record, to_record
+from .exact import Couplings
 from .parameters import edge_list
 
 # %% ../../nbs/model/15_storage.ipynb #5ad408de
 VERSION = 1
+_Built = TypeVar("_Built")
 
 
 def write_atomically(path: str | os.PathLike, text: str) -> None:
@@ -47,7 +49,10 @@ def write_atomically(path: str | os.PathLike, text: str) -> None:
 
 
 def write_model(
-    path: str | os.PathLike, couplings: Any, field: np.ndarray, coding: Coding
+    path: str | os.PathLike,
+    couplings: Couplings,
+    field: np.ndarray,
+    coding: Coding,
 ) -> None:
     """Write a model's parameters in the current format."""
     source, target, coupling = edge_list(couplings)
@@ -55,7 +60,7 @@ def write_model(
         "format": "isinglit model",
         "version": VERSION,
         "sparse": sparse.issparse(couplings),
-        "coding": coding.to_dict(),
+        "coding": to_record(coding),
         "field": field.tolist(),
         "source": source.tolist(),
         "target": target.tolist(),
@@ -64,9 +69,23 @@ def write_model(
     write_atomically(path, json.dumps(record) + "\n")
 
 # %% ../../nbs/model/15_storage.ipynb #9d66d5b3
-def _couplings_of(record: dict[str, Any]) -> Any:
-    d = len(record["field"])
-    i, j = np.array([record["source"], record["target"]])
+def _listed(record: dict, key: str) -> list:
+    entries = record[key]
+    if not isinstance(entries, list) or set(map(type, entries)) - {int, float}:
+        raise ValueError(f"{key!r} must be a list of numbers")
+    return entries
+
+
+def _couplings_of(record: dict) -> Couplings:
+    d = len(_listed(record, "field"))
+    edges = [_listed(record, key) for key in ("source", "target", "coupling")]
+    if len(set(map(len, edges))) > 1:
+        raise ValueError("source, target and coupling differ in length")
+    i, j = np.array(edges[:2])
+    if len(i) and (i.min() < 0 or j.max() >= d):
+        raise ValueError(
+            f"an edge joins a spin outside the {d:,} of the field"
+        )
     if len(i) and (i.dtype.kind != "i" or np.any(i >= j)):
         raise ValueError("each edge needs whole numbers, source < target")
     values = np.array(record["coupling"], float)
@@ -85,8 +104,8 @@ def read_record(
     path: str | os.PathLike,
     kind: str,
     version: int,
-    build: Callable[[dict], Any],
-) -> Any:
+    build: Callable[[dict], _Built],
+) -> _Built:
     """Return `build(record)` for a JSON file of format "isinglit <kind>"."""
     try:
         record = json.loads(Path(path).expanduser().read_bytes())
@@ -109,15 +128,19 @@ def read_record(
         return build(record)
     except KeyError as key:
         raise ValueError(f"{path} is damaged: it lacks {key}") from None
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, IndexError, OverflowError) as error:
         raise ValueError(f"{path} is damaged: {error}") from None
 
 
-def read_model(path: str | os.PathLike, build: Callable[..., Any]) -> Any:
+def read_model(
+    path: str | os.PathLike, build: Callable[..., _Built]
+) -> _Built:
     """Return `build(couplings, field, coding=coding)` from a saved file."""
 
-    def from_record(record: dict[str, Any]) -> Any:
-        coding = Coding.from_dict(record["coding"])
+    def model_of(record: dict) -> _Built:
+        if not isinstance(record["coding"], dict):
+            raise ValueError("'coding' must hold names and labels")
+        coding = from_record(record["coding"])
         return build(_couplings_of(record), record["field"], coding=coding)
 
-    return read_record(path, "model", VERSION, from_record)
+    return read_record(path, "model", VERSION, model_of)
