@@ -6,174 +6,316 @@
 __all__ = ['StandardErrors', 'standard_errors']
 
 # %% ../../nbs/analysis/02_errors.ipynb #a58fa6b2
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from scipy import linalg, special
+from numpy.typing import ArrayLike
+from scipy import linalg, sparse
 
 from . import information
+from .cells import count_cells
+from .debiasing import Debiased
+from isinglit.analysis.intervals import (
+    ROWS_PER_SPIN,
+    Intervals,
+    debias,
+    fits_a_field,
+    floor_cells,
+    is_dense,
+    kept_rows,
+    parameters,
+    plain_fit,
+)
+from isinglit.analysis.resampling import (
+    Units,
+    as_matrix,
+    cluster_labels,
+    find_units,
+    row_counts,
+)
 from ..compute.limits import require_memory
+from ..compute.randomness import Seed, repeatable
 from ..compute.threads import serial_blas, thread_count
-from ..data.spins import Table, as_spins, merge_repeats
+from ..data.spins import Rows, Table, TableLike, as_spins, merge_repeats
 from ..families.statistics import IsingStatistics
-from ..learning.conditionals import INTERCEPT_SHARE
-from ..learning.fit import Fit, PlainFit, Report
+from ..learning.fit import Fit, PlainFit, provenance
 from ..learning.missing import impute, seen_together
 from ..learning.pseudolikelihood import moments
-from ..model.ising import IsingModel
 
 # %% ../../nbs/analysis/02_errors.ipynb #312fedcd
-def _bread_and_meat(
-    fit: PlainFit, table: Table, centre: np.ndarray, draws: int, rng: Any
-) -> tuple[np.ndarray, np.ndarray]:
-    model, spins, weights = fit.model, table.spins, table.weights
-    squares = weights if (weights % 1 == 0).all() else weights**2
-    shown: Any = np.full(len(spins), model.n_spins)
-    if table.has_missing:
-        shown = np.count_nonzero(spins[:], axis=1)
-    whole = shown == model.n_spins
-    broken = ~whole & (shown > 0)
-    if table.has_missing:
-        copies, spins = spins[broken].repeat(draws, axis=0), spins[whole]
-        filled = impute(model.couplings, model.field, copies, rng)
-    rows, counts, group = merge_repeats(spins, weights[whole])
-    if fit.method == "likelihood":
-        mean, covariance = information.model_moments(
-            model, centre, len(whole), rng
-        )
-
-        def slopes(rows: np.ndarray) -> np.ndarray:
-            return information.row_statistics(centre, rows) - mean
-
-        def hessian(rows: Any, weights: np.ndarray) -> np.ndarray:
-            return weights.sum() * covariance
-    else:
-        slopes = partial(information.pseudo_slopes, model, centre)
-        hessian = partial(information.pseudo_hessian, model, centre)
-    bread = hessian(rows, counts)
-    meat = information.sum_of_squares(
-        slopes, rows, np.bincount(group, squares[whole])
+def _shares(table: Table, units: Units, keep: np.ndarray) -> sparse.csr_array:
+    """Each independent term of the meat, as a sum over the kept rows."""
+    rows = np.flatnonzero(keep * table.weights)
+    unit, weights, p = units.of_row[rows], table.weights[rows], keep[rows]
+    own = weights * p / np.sqrt(units.copies[unit])
+    doubt = weights * np.sqrt(
+        2 * p * (1 - p).clip(0) / row_counts(table)[rows]
     )
-    if not broken.any():
-        return bread, meat
-    bread += hessian(filled, weights[broken].repeat(draws) / draws)
-    more, lost = information.squares_and_lost(
-        slopes,
-        centre,
-        filled.reshape(-1, draws, model.n_spins),
-        weights[broken],
-        squares[broken],
+    return sparse.vstack(
+        [
+            sparse.csr_array((own, (unit, np.arange(len(rows))))),
+            sparse.diags_array(doubt, format="csr")[doubt > 0],
+        ],
+        format="csr",
     )
-    return bread - lost, meat + more
 
 # %% ../../nbs/analysis/02_errors.ipynb #d8bc879d
+def _debiased_variances(
+    found: Debiased, shares: sparse.csr_array
+) -> np.ndarray:
+    n_filled = len(found.origin)
+    link = sparse.csr_array(
+        (found.shares, (found.origin, np.arange(n_filled))),
+        shape=(shares.shape[1], n_filled),
+    )
+    size = 1 + 2**21 // (len(found.couplings) + len(found.field))  # 16 MB
+    return information.sum_of_squares(
+        found.influences, shares @ link, size, diagonal=True
+    )
+
+# %% ../../nbs/analysis/02_errors.ipynb #668d977f
 def _draws(table: Table, together: np.ndarray) -> int:
     """How many times to complete each row that has gaps."""
     n_rows, n_spins = table.spins.shape
     typical = n_rows * np.median(together[together > 0]) / table.weights.sum()
     draws = int(np.clip(25 * n_spins**2 / typical, 16, 256))
     require_memory(
-        3 * draws * n_rows * n_spins * table.has_missing,
+        draws * n_rows * (3 * n_spins + 50) * table.has_missing,
         f"Completing {n_rows:,} rows {draws} times",
         "Use bootstrap, or a sample of the rows.",
     )
     return draws
 
-# %% ../../nbs/analysis/02_errors.ipynb #668d977f
-@dataclass(frozen=True, eq=False, repr=False)
-class StandardErrors(Report):
-    """Standard errors of a `model`'s (d, d) `couplings` and (d,) `field`."""
-
-    model: IsingModel
-    couplings: np.ndarray
-    field: np.ndarray
-
-    def edges(self, level: float = 0.95) -> Any:
-        """A data frame: source, target, coupling, std, lower, upper."""
-        i, j = np.triu_indices(self.model.n_spins, 1)
-        names = np.array(self.model.names or range(self.model.n_spins))
-        ends = {"source": names[i], "target": names[j]}
-        found = self.model.couplings[i, j]
-        return _intervals(ends, "coupling", found, self.couplings[i, j], level)
-
-    def fields(self, level: float = 0.95) -> Any:
-        """A data frame: spin, field, std, lower, upper."""
-        names = {"spin": self.model.names or range(self.model.n_spins)}
-        return _intervals(names, "field", self.model.field, self.field, level)
-
-    def _lines(self) -> list[str]:
-        edges = self.edges()
-        clear = ((edges.lower > 0) | (edges.upper < 0)).sum()
-        return [
-            f"Sandwich standard errors for {len(edges):,} couplings, "
-            f"with median {edges['std'].median():.3g}",
-            f"{clear:,} have a 95% interval that excludes zero; with no "
-            f"edges, about {0.05 * len(edges):,.0f} would",
-        ]
-
-
-def _intervals(
-    labels: dict, name: str, found: np.ndarray, std: np.ndarray, level: float
-) -> Any:
-    import pandas as pd
-
-    if not 0 < level < 1:
-        raise ValueError(f"level must be between 0 and 1: {level}")
-    reach = special.ndtri((1 + level) / 2) * std
-    ends = {"lower": found - reach, "upper": found + reach}
-    return pd.DataFrame({**labels, name: found, "std": std, **ends})
-
 # %% ../../nbs/analysis/02_errors.ipynb #74f3ebf2
-@serial_blas()
-def standard_errors(fit: Fit, data: Any, rng: Any = 0) -> StandardErrors:
-    """Sandwich standard errors for a plain `fit` to `data`.
+def _complete(
+    fit: PlainFit, table: Table, draws: int, rng: np.random.Generator
+) -> tuple[Rows, sparse.csr_array, np.ndarray]:
+    """Rows without gaps, the link, and the rows completed, which come last."""
+    spins, model = table.spins, fit.model
+    whole, broken = np.arange(len(spins)), np.arange(0)
+    if table.has_missing:
+        full, some = spins[:].all(axis=1), spins[:].any(axis=1)
+        whole, broken = np.flatnonzero(full), np.flatnonzero(some & ~full)
+        copies, spins = spins[broken].repeat(draws, axis=0), spins[whole]
+        filled = impute(model.couplings, model.field, copies, rng)
+    rows, _, group = merge_repeats(spins, table.weights[whole])
+    ends = np.append(group, len(rows) + np.arange(draws * len(broken)))
+    parts = np.repeat([1, 1 / draws], [len(whole), draws * len(broken)])
+    link = sparse.csr_array(
+        (parts, (np.append(whole, broken.repeat(draws)), ends)),
+        shape=(len(table.weights), ends.max() + 1),
+    )
+    return np.vstack([rows, filled]) if len(broken) else rows, link, broken
 
-    The fit's own row weights are used. `rng` fills gaps, and simulates a
-    large model fitted by likelihood.
-    """
-    if not isinstance(fit, PlainFit):
-        raise TypeError(
-            "standard_errors needs the result of fit_pseudolikelihood or "
-            "fit_likelihood; for any other learner, use bootstrap"
-        )
-    n_rows, d = len(fit.weights), fit.model.n_spins
+# %% ../../nbs/analysis/02_errors.ipynb #b791e9b1
+def _slopes_and_hessian(
+    fit: PlainFit,
+    centre: np.ndarray,
+    rows: Rows,
+    weights: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[Callable[[np.ndarray], np.ndarray], np.ndarray]:
+    model = fit.model
+    if fit.method != "likelihood":
+        slopes = partial(information.pseudo_slopes, model, centre)
+        return slopes, information.pseudo_hessian(model, centre, rows, weights)
+    mean, covariance = information.model_moments(model, centre, len(rows), rng)
+    statistics = partial(information.row_statistics, centre)
+    return lambda some: statistics(some) - mean, weights.sum() * covariance
+
+# %% ../../nbs/analysis/02_errors.ipynb #9312c486
+def _bread_and_meat(
+    fit: PlainFit,
+    table: Table,
+    shares: sparse.csr_array,
+    centre: np.ndarray,
+    draws: int,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    rows, link, broken = _complete(fit, table, draws, rng)
+    weights = table.weights @ link
+    slopes, bread = _slopes_and_hessian(fit, centre, rows, weights, rng)
+    meat = information.sum_of_squares(
+        lambda k: slopes(rows[k]).T, shares @ link
+    )
+    if len(broken):
+        filled = rows[-draws * len(broken) :].reshape(len(broken), draws, -1)
+        lost = table.weights[broken]
+        bread -= information.information_lost(slopes, centre, filled, lost)
+    return bread, meat
+
+# %% ../../nbs/analysis/02_errors.ipynb #a7d380f7
+def _diagonal(
+    bread: np.ndarray, meat: np.ndarray, free: np.ndarray, centre: np.ndarray
+) -> np.ndarray:
+    """The variances of the couplings and the field."""
+    d, inner = len(centre), np.ix_(free, free)
+    rows = np.zeros((len(free), free.sum()))
+    rows[free] = linalg.inv(bread[inner], overwrite_a=True)
+    for k, (i, j) in enumerate(zip(*np.triu_indices(d, 1), strict=True)):
+        rows[[i - d, j - d]] -= np.outer(centre[[j, i]], rows[k])
+    return free * np.einsum("ij,ij->i", rows @ meat[inner], rows).clip(0)
+
+# %% ../../nbs/analysis/02_errors.ipynb #7e3da0db
+def _sandwich_variances(
+    fit: PlainFit,
+    table: Table,
+    shares: sparse.csr_array,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    d = fit.model.n_spins
     m = d * (d + 1) // 2
     require_memory(
         (48 + 16 * thread_count()) * m**2,
         f"The sandwich formula for {m:,} parameters",
-        "Use bootstrap, which needs no such matrix.",
+        "Use fit_sparse or bootstrap, which need no such matrix.",
     )
-    table = as_spins(data, coding=fit.model.coding)
-    if len(table.spins) != n_rows:
-        raise ValueError(
-            f"the fit was to {n_rows:,} rows, but the data have "
-            f"{len(table.spins):,}: pass the table that was fitted"
-        )
-    table = replace(table, weights=fit.sample_weight)
     together = seen_together(table.spins, table.weights)
     seen, draws = np.diag(together), _draws(table, together)
     share = np.maximum(seen / table.weights.sum(), 1e-300)
     centre = moments(table.spins, table.weights, fit.has_field)[0] / share
-    statistics = IsingStatistics(centre)
-    free = statistics.pack(together > 0, fit.has_field & (seen > 0))
-    prior = fit.penalty * statistics.pack(
-        np.ones((d, d)), np.full(d, INTERCEPT_SHARE)
-    )
-    rng = np.random.default_rng(rng)
-    bread, meat = _bread_and_meat(fit, table, centre, draws, rng)
+    bread, meat = _bread_and_meat(fit, table, shares, centre, draws, rng)
     if fit.method != "likelihood":
-        meat = meat / max(1 - d / seen.mean(), 1 / 3) ** 2
-    bread, meat = (
-        (x + np.diag(prior))[np.ix_(free, free)] for x in (bread, meat)
+        meat /= (1 - min(d / seen.mean(), 1 / ROWS_PER_SPIN)) ** 2
+    pack = IsingStatistics(centre).pack
+    # The small term keeps the bread invertible when there is no prior.
+    prior = np.diag(pack(np.full((d, d), fit.penalty), np.zeros(d)) + 1e-6)
+    free = pack(together > 0, fit.has_field & (seen > 0))
+    return _diagonal(bread + prior, meat + prior, free, centre)
+
+# %% ../../nbs/analysis/02_errors.ipynb #4fd1a786
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class StandardErrors(Intervals):
+    """Standard errors and intervals, from `standard_errors`.
+
+    Examples
+    --------
+    >>> spins = il.chain(3, 0.5).sample(2000, rng=0)
+    >>> errors = il.standard_errors(il.fit_pseudolikelihood(spins), spins)
+    >>> errors.couplings[0].round(2).tolist()
+    [0.0, 0.03, 0.03]
+    """
+
+    @property
+    def couplings(self) -> np.ndarray:
+        """The (d, d) standard errors of the de-biased couplings."""
+        return as_matrix(self._std[: self._n_pairs])
+
+    @property
+    def field(self) -> np.ndarray:
+        """The (d,) standard errors of the de-biased field."""
+        return self._std[self._n_pairs :]
+
+    def _lines(self) -> list[str]:
+        median = self.edges()["std"].median()
+        return [
+            f"Sandwich standard errors for {self._n_pairs:,} couplings, "
+            f"with median {median:.3g}",
+            *self._verdicts(),
+        ]
+
+
+def _fitted_table(fit: Fit, table: Table, reweighted: bool) -> Table:
+    """`table` with the weights that `fit` gave it, unless others were given."""
+    if len(table.spins) != len(fit.weights):
+        raise ValueError(
+            f"the fit was to {len(fit.weights):,} rows, but the data have "
+            f"{len(table.spins):,}: pass the table that was fitted"
+        )
+    if (
+        fit.learner
+        and fit.checksum != provenance(table, fit.learner)["checksum"]
+    ):
+        raise ValueError(
+            "the data differ from the rows of the fit, or are in another "
+            "order: pass the table that was fitted"
+        )
+    if fit.sample_weight is None:
+        return table
+    if reweighted and not np.allclose(table.weights, fit.sample_weight):
+        raise ValueError("the weights and counts must be those of the fit")
+    return replace(table, weights=fit.sample_weight, counts=fit.counts)
+
+# %% ../../nbs/analysis/02_errors.ipynb #31cc0d57
+@serial_blas()
+def standard_errors(
+    fit: Fit,
+    data: TableLike,
+    rng: Seed = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
+    block: int | None = None,
+) -> StandardErrors:
+    """Confidence intervals by formula, after any learner.
+
+    A dense fit with ten rows a spin gets the sandwich formula. Any other is
+    de-biased first, so that the intervals are for the true couplings. After
+    `fit_robust` they allow for the doubt about each row.
+
+    Parameters
+    ----------
+    fit
+        The result of a learner.
+    data
+        The table that it was fitted to.
+    rng
+        The seed for filling gaps, and for simulating a large likelihood fit.
+    sample_weight, counts
+        The rows' relative weights and frequencies. The package's own learners
+        record them, so they are needed only after a learner of your own.
+    clusters
+        A label for each row. Rows with the same label may be dependent.
+    block
+        For a time series: a number of consecutive rows, ten or more times as
+        long as its memory.
+
+    Returns
+    -------
+    StandardErrors
+        Its `edges()` and `fields()` hold the intervals.
+
+    See Also
+    --------
+    bootstrap : Intervals by refitting, with how often each edge recurs.
+
+    Examples
+    --------
+    >>> spins = il.chain(4, 0.5).sample(1000, rng=0)
+    >>> edges = il.standard_errors(il.fit_sparse(spins), spins).edges()
+    >>> edges.query("lower > 0.2")[["source", "target"]].values.tolist()
+    [[0, 1], [1, 2], [2, 3]]
+    """
+    if not isinstance(fit, Fit):
+        raise TypeError(
+            f"fit must be a learner's result, not a {type(fit).__name__}"
+        )
+    table = as_spins(data, sample_weight, fit.model.coding, counts=counts)
+    reweighted = sample_weight is not None or counts is not None
+    table, rng = _fitted_table(fit, table, reweighted), repeatable(rng)
+    units = find_units(table, cluster_labels(table, clusters, block))
+    kept, has_field = kept_rows(fit, table), fits_a_field(fit)
+    cells, shares = (
+        count_cells(kept, has_field),
+        _shares(table, units, fit.weights),
     )
-    rows = np.zeros((m, free.sum()))
-    rows[free] = linalg.inv(bread, overwrite_a=True)
-    for k, (i, j) in enumerate(zip(*np.triu_indices(d, 1), strict=True)):
-        rows[[i - d, j - d]] -= np.outer(centre[[j, i]], rows[k])
-    errors = np.sqrt(np.einsum("ij,ij->i", rows @ meat, rows).clip(0))
-    couplings, field = statistics.unpack(np.where(free, errors, np.inf))
+    if is_dense(fit, cells):
+        plain = plain_fit(fit, kept, has_field, rng)
+        centre = parameters(plain.model)
+        variances = _sandwich_variances(plain, kept, shares, rng)
+    else:
+        found = debias(fit, kept, has_field, rng)
+        centre, cells = parameters(found), floor_cells(cells, found)
+        variances = _debiased_variances(found, shares)
+        variances[len(found.couplings) :] *= has_field
+    freedom = units.freedom(table.weights)
     return StandardErrors(
-        fit.model, couplings, field if fit.has_field else np.zeros(d)
+        model=fit.model,
+        _centre=centre,
+        _variances=variances * (1 + 1 / freedom),
+        _cells=cells,
+        _freedom=freedom,
     )
