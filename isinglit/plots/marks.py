@@ -44,11 +44,7 @@ def strongest(couplings: Matrix, most: int | None) -> Edges:
         most = 3 * count if edges.nnz > 6 * count else edges.nnz
     elif most < 0:
         raise ValueError(f"max_edges must not be negative: {most}")
-    size, best = np.abs(edges.data), np.zeros(count)
-    np.maximum.at(best, pairs, size[:, None])
-    first = (size[:, None] == best[pairs]).any(axis=1)
-    kept = np.lexsort([-size, ~first])[:most]
-    kept = kept[np.argsort(size[kept])]
+    kept = np.argsort(-np.abs(edges.data), kind="stable")[:most][::-1]
     return Edges(pairs[kept], edges.data[kept], edges.nnz)
 
 # %% ../../nbs/plots/01_marks.ipynb #f571bd90
