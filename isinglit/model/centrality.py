@@ -14,7 +14,7 @@ from scipy import sparse
 
 from ..compute.limits import require_memory
 from ..compute.randomness import Seed, repeatable
-from ..data.coding import listing
+from ..data.names import listing
 from ..plots.labels import Groups, group_codes
 
 if TYPE_CHECKING:

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..data.coding import Coding, listing
+from ..data.coding import Coding, alignment, undecided
+from ..data.names import PerSpin, listing
 from .labels import Groups
 from .marks import Matrix
-from .networks import Names, Numbers, draw_networks, named_matrix
+from .networks import Names, draw_networks, named_matrix
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,24 +46,22 @@ def _parts(network: Network) -> tuple[sparse.csr_array, Coding]:
         if isinstance(model, _Model):
             return sparse.csr_array(model.couplings), model.coding
     matrix, names = named_matrix(network, None)
-    return sparse.csr_array(matrix), Coding.undecided(matrix.shape[0], names)
+    return sparse.csr_array(matrix), undecided(matrix.shape[0], names)
 
 # %% ../../nbs/plots/03_comparison.ipynb #cceb92e8
 def _in_terms_of(first: Coding, network: Network) -> sparse.csr_array:
     matrix, coding = _parts(network)
-    order = list(range(len(first.labels)))
-    if first.names and coding.names:
-        if odd := sorted(set(first.names) ^ set(coding.names)):
-            raise ValueError(f"not every network has {listing(odd)}")
-        order = [coding.names.index(name) for name in first.names]
-    if matrix.shape[0] != len(order):
-        raise ValueError(
-            f"the networks have {len(order)} and {matrix.shape[0]} spins"
-        )
-    pairs = zip(first.labels, coding.select(order).labels, strict=True)
-    turned = [a == b[::-1] and a != b for a, b in pairs]
-    signs = sparse.diags_array(np.where(turned, -1.0, 1.0))
-    return signs @ matrix[order][:, order] @ signs
+    if (
+        odd := first.names
+        and coding.names
+        and {*first.names} ^ {*coding.names}
+    ):
+        raise ValueError(f"not every network has {listing(sorted(odd))}")
+    if len(sizes := {len(first.labels), len(coding.labels)}) > 1:
+        raise ValueError("the networks have {} and {} spins".format(*sizes))
+    order, signs = alignment(first, coding)
+    turn = sparse.diags_array(signs.astype(float))
+    return turn @ matrix[order][:, order] @ turn
 
 
 def _lined_up(
@@ -81,9 +80,9 @@ def plot_networks(
     *,
     names: Iterable[Hashable] | None = None,
     groups: "Groups | None" = None,
-    positions: Numbers | None = None,
+    positions: "PerSpin | None" = None,
     max_edges: int | None = None,
-    rings: Sequence[Numbers] | None = None,
+    rings: "Sequence[PerSpin] | None" = None,
 ) -> list["Axes"]:
     """Draw networks of the same spins, with one layout and one scale.
 
@@ -136,7 +135,7 @@ def plot_difference(
     shown: ArrayLike | None = None,
     names: Iterable[Hashable] | None = None,
     groups: "Groups | None" = None,
-    positions: Numbers | None = None,
+    positions: "PerSpin | None" = None,
     max_edges: int | None = None,
 ) -> "Axes":
     """Draw the couplings of `a` less those of `b`.

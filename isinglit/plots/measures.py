@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.coding import listing
+from ..data.names import listing
 from .canvas import BLUE, VERMILION, literal, panels
 from .labels import short_labels
 
