@@ -46,7 +46,7 @@ def _search(
     for _ in range(12):
         new_value, new_gradient = objective(point + step)
         before, after = np.vdot(gradient, step), np.vdot(new_gradient, step)
-        if new_value <= value * (1 + 1e-6) and after < -before:
+        if new_value <= value + 1e-6 * abs(value) and after < -before:
             return step, new_value, new_gradient
         step = step * np.clip(before / (before - abs(after)), 0.1, 0.5)
     return None
@@ -60,7 +60,7 @@ def minimise(
     measure: Callable[[np.ndarray, np.ndarray], Preconditioner] | None = None,
     patience: float = 0,
 ) -> np.ndarray:
-    """Minimise a positive convex `objective`, to `tolerance` standard errors.
+    """Minimise a convex `objective`, to `tolerance` standard errors.
 
     If `precondition` proves poor, or after `patience` steps, it gives way
     to `measure(point, gradient)`, which is renewed every four steps.

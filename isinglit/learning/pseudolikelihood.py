@@ -18,6 +18,7 @@ from ..data.spins import Rows, TableLike, as_spins, merge_repeats
 from .conditionals import Loss, moments
 from .curvature import guess_curvature, measure_curvature
 from .fit import PlainFit, provenance
+from .joint import match_joint, method_name
 from isinglit.learning.missing import (
     Completion,
     Parameters,
@@ -108,6 +109,7 @@ def maximise_with_missing(
     return as_dense(stochastic_em(refit, filled, rng, tolerance, start))
 
 # %% ../../nbs/learning/02_pseudolikelihood.ipynb #da5dc259
+@serial_blas()
 def fit_pseudolikelihood(
     data: TableLike,
     *,
@@ -130,16 +132,19 @@ def fit_pseudolikelihood(
         f"A dense fit of {n_spins:,} spins",
         "Use fit_tree, or fewer columns.",
     )
-    maximise = maximise_pseudolikelihood
+    maximise, rng, refitted = maximise_pseudolikelihood, repeatable(rng), None
     if table.has_missing:
-        maximise = partial(maximise_with_missing, rng=repeatable(rng))
+        maximise = partial(maximise_with_missing, rng=rng)
     J, h = maximise(table.spins, table.weights, penalty=penalty, field=field)
+    if field and not raw:
+        J, h, refitted = match_joint(J, h, table, penalty, rng)
     again = partial(
         fit_pseudolikelihood, field=field, penalty=penalty, raw=raw
     )
     return PlainFit(
         model=IsingModel(J, h, table.names, table.coding),
-        method="pseudo-likelihood",
+        method=method_name("pseudo-likelihood", refitted),
+        refitted=refitted,
         penalty=penalty,
         has_field=field,
         **provenance(table, again),

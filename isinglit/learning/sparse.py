@@ -17,10 +17,11 @@ from ..compute.randomness import repeatable
 from ..compute.threads import serial_blas, thread_map
 from ..data.coding import listing
 from ..data.spins import Rows, as_spins, merge_repeats
-from .fields import match_means
 from .fit import Fit, provenance
+from .joint import match_joint, method_name
 from .lasso import Regressions
 from .missing import fill_in
+from .pseudolikelihood import PENALTY
 from ..model.ising import IsingModel
 
 # %% ../../nbs/learning/11_sparse.ipynb #74fe5a6c
@@ -171,14 +172,18 @@ def fit_sparse(
     found = _select(spins, weights, seen, gamma, rule)
     couplings = found.pop("couplings")
     field = found.pop("field")
+    refitted = None
     if not raw:
-        field = match_means(couplings, field, spins, weights, rng)
+        couplings, field, refitted = match_joint(
+            couplings, field, table, PENALTY, rng
+        )
     return SparseFit(
         model=IsingModel(couplings, field, table.names, table.coding),
         **provenance(
             table, partial(fit_sparse, gamma=gamma, rule=rule, raw=raw)
         ),
-        method="the node-wise lasso",
+        method=method_name("the node-wise lasso", refitted),
+        refitted=refitted,
         gamma=gamma,
         rule=rule,
         **found,
