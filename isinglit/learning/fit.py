@@ -6,7 +6,7 @@
 __all__ = ['Report', 'spin_names', 'Provenance', 'provenance', 'Fit', 'PlainFit']
 
 # %% ../../nbs/learning/03_fit.ipynb #cd122d48
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING, Literal, TypedDict
@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from ..compute.randomness import Seed, repeatable
 from ..data.spins import Table, TableLike, as_spins
-from .scores import held_out_score, measures, tally
+from .scores import folds, held_out_score, measures, tally
 from ..model.ising import IsingModel
 from ..model.parameters import edge_list
 
@@ -90,23 +90,6 @@ def provenance(table: Table, learner: "Callable[[Table], Fit]") -> Provenance:
         checksum=_checksum(table),
     )
 
-# %% ../../nbs/learning/03_fit.ipynb #a7b460c2
-def _folds(
-    table: Table, n_folds: int, rng: np.random.Generator
-) -> Iterator[tuple[Table, np.ndarray]]:
-    """The table without each fold, and the rows' weights in that fold."""
-    counts = (
-        np.ones(len(table.spins)) if table.counts is None else table.counts
-    )
-    people = np.maximum(np.ceil(counts), 1).astype(np.int64)
-    dealt = rng.multinomial(people, np.full(n_folds, 1 / n_folds))
-    for share in dealt.T / people:
-        rest = table.weights * (1 - share)
-        if not rest.any():
-            raise ValueError("there are too few rows to cross-validate")
-        left = None if table.counts is None else counts * (1 - share)
-        yield replace(table, weights=rest, counts=left), table.weights * share
-
 # %% ../../nbs/learning/03_fit.ipynb #8be3b5d0
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Fit(Report):
@@ -159,12 +142,8 @@ class Fit(Report):
             f"Ising model fitted by {self.method}",
             f"Rows: {len(self.weights):,}. Spins: {len(names):,}. "
             f"Edges: {len(values):,}.",
+            *coding.describe(),
         ]
-        labels = set(coding.labels) if coding else set()
-        if len(labels) == 1 and labels.isdisjoint({(-1, 1), (None, None)}):
-            lines.append(
-                "Coding: {!r} is -1 and {!r} is +1.".format(*labels.pop())
-            )
         strongest = [
             f"  {values[k]:+.3f}  {names[i[k]]} -- {names[j[k]]}"
             for k in np.argsort(-np.abs(values), kind="stable")[:5]
@@ -263,8 +242,6 @@ class Fit(Report):
         >>> il.fit_sparse(rows).predictability(rows).predictability.round(1).tolist()
         [0.8, 0.8, 0.2]
         """
-        import pandas as pd
-
         if not (isinstance(n_folds, int | np.integer) and n_folds >= 2):
             raise ValueError(f"n_folds must be 2, 3 or more, not {n_folds!r}")
         table = as_spins(data, sample_weight, self.model.coding, counts=counts)
@@ -278,12 +255,10 @@ class Fit(Report):
                 )
             kept = replace(table, weights=table.weights * self.weights)
             sums = np.zeros((5, self.model.n_spins))
-            for rest, held in _folds(kept, n_folds, repeatable(rng)):
+            for rest, held in folds(kept, n_folds, repeatable(rng)):
                 fold, model = np.flatnonzero(held), self.learner(rest).model
                 sums += tally(model, table.spins[fold], held[fold])
-        return pd.DataFrame(measures(sums), self.model.names).rename_axis(
-            "spin"
-        )
+        return self.model.coding.spin_frame(**measures(sums))
 
 # %% ../../nbs/learning/03_fit.ipynb #601f2a06
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -305,3 +280,6 @@ class PlainFit(Fit):
 
     penalty: float
     has_field: bool
+
+    def _details(self) -> list[str]:
+        return [f"Prior on each coupling: precision {self.penalty:g}"]

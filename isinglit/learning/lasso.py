@@ -7,7 +7,6 @@ __all__ = ['LassoPath', 'Regressions']
 
 # %% ../../nbs/learning/10_lasso.ipynb #3fec5e3d
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from ..compute.kernels import kernel
 from ..compute.limits import require_memory
 from ..compute.threads import blocks, thread_count
 from ..data.spins import Rows
-from .conditionals import residuals
+from .conditionals import attainable, residuals
 
 # %% ../../nbs/learning/10_lasso.ipynb #28621bf4
 @kernel
@@ -172,7 +171,9 @@ def _follow(
     limits = np.empty(last)
     loss = best = _evaluate(columns, signed, point, slopes, gradient)
     losses[0], floor = loss, 1e-6 + 1e-12 * loss
-    known: Any = np.int64(0)  # a plain 0 would compile _extend twice
+    known: int | np.int64 = np.int64(
+        0
+    )  # a plain 0 would compile _extend twice
     top = stride = 0.0
     for j in range(last):
         top = max(top, abs(gradient[j]) / scales[j])
@@ -275,7 +276,11 @@ class Regressions:
         signed *= values
         total, lean = weights.sum(), weights @ values.ravel()[: len(weights)]
         varies = total - abs(lean) >= 1
-        return signed, np.arctanh(lean / (total + (not varies))), varies
+        return (
+            signed,
+            np.arctanh(attainable(lean / (total or 1), total)),
+            varies,
+        )
 
     def path(
         self,
@@ -283,8 +288,12 @@ class Regressions:
         weights: np.ndarray,
         price: float = 0.0,
         patience: float = np.inf,
+        barred: np.ndarray | None = None,
     ) -> LassoPath:
-        """The path of `spin`, until its score is hopeless or it ends."""
+        """The path of `spin`, until its score is hopeless or it ends.
+
+        Columns that are marked in `barred` may not enter.
+        """
         n_spins, total = len(self.scales), weights.sum()
         signed, alone, varies = self._target(spin, weights)
         leader = self.first_equal.copy()
@@ -292,6 +301,8 @@ class Regressions:
         leader[twins], leader[spin] = twins[twins != spin][:1].sum(), spin
         allowed = self.varies & (leader == np.arange(n_spins))
         allowed[spin] = False
+        if barred is not None:
+            allowed &= ~barred
         ratio = (1e-2 if total < self.varies.sum() - 1 else 1e-4) ** (1 / 99)
         points, losses = np.zeros((100, n_spins + 1)), np.zeros(100)
         points[0, -1], count, top = alone, 1, 0.0

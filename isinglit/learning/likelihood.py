@@ -6,231 +6,121 @@
 __all__ = ['fit_likelihood']
 
 # %% ../../nbs/learning/04_likelihood.ipynb #4f60f8be
-import warnings
-from dataclasses import replace
 from functools import partial
-from itertools import islice, pairwise
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..compute.limits import progress_bar, require_memory
+from ..compute.limits import require_memory
+from ..compute.randomness import Seed, repeatable
 from ..compute.threads import serial_blas
-from ..data.spins import Rows, as_spins, merge_repeats
-from ..families.descent import descend
-from ..families.ising import smoothed_mean
-from ..families.statistics import IsingStatistics
-from .conditionals import moments
-from .fit import PlainFit
+from ..data.spins import Rows, Table, TableLike, as_spins, merge_repeats
+from .fit import PlainFit, provenance
+from .matching import MOST_ENUMERATED, Problem, Target
 from isinglit.learning.missing import (
     Completion,
     Parameters,
+    as_dense,
     fill_in,
+    seen_together,
     stochastic_em,
 )
+from .prior import Estimate
 from isinglit.learning.pseudolikelihood import (
-    PENALTY,
-    fit_pseudolikelihood,
+    TOLERANCE,
+    check_options,
+    estimate,
 )
-from ..model.convergence import MixingError, draw_checked
-from ..model.exact import Enumeration, probabilities
-from ..model.glauber import advance
+from .sampled import maximise_likelihood
 from ..model.ising import IsingModel
 
 # %% ../../nbs/learning/04_likelihood.ipynb #caf112e9
-def _product_means(couplings: np.ndarray, field: np.ndarray) -> np.ndarray:
-    """The mean of each product of spins, indexed by the bits of its set."""
-    from scipy.linalg import hadamard
-
-    table, d = probabilities(couplings, field), len(field)
-    for done in range(0, d, 4):
-        signs = hadamard(2 ** min(4, d - done), float)[:, ::-1]
-        table = signs @ table.reshape(-1, len(signs)).T
-    return table.ravel()
-
-# %% ../../nbs/learning/04_likelihood.ipynb #4afec51b
-def _maximise_exactly(
-    spins: Rows,
-    weights: np.ndarray,
-    start: Parameters,
+def _most_likely(
+    start: Estimate,
+    table: Table,
     penalty: float,
     field: bool,
-) -> Parameters:
-    d, n_rows = spins.shape[1], weights.sum()
-    plain = IsingStatistics(np.zeros(d), field)
-    target, bits = plain.mean(spins, weights), 2 ** np.arange(d)[::-1]
-    names = plain.pack(bits[:, None] + bits, bits)
-    A, b = plain.unpack(np.eye(plain.dimension))
-    pairs = plain.pack(A, 0 * b)
-    prior = pairs * penalty / n_rows
+    rng: np.random.Generator,
+) -> Estimate:
+    spins, weights = table.spins, table.weights
+    edges = ~np.eye(len(start[1]), dtype=bool)
+    if table.has_missing:
+        edges &= seen_together(spins, weights) > 0
 
-    def loss(theta: np.ndarray) -> float:
-        log_Z = Enumeration(*plain.unpack(theta)).log_partition()
-        return log_Z - theta @ (target - prior @ theta / 2)
+    def refit(rows: Rows, shares: np.ndarray, last: Parameters) -> Estimate:
+        target = Target(*merge_repeats(rows, shares)[:2])
+        problem = Problem(target, edges, penalty, field)
+        return maximise_likelihood(*as_dense(last), problem, rng)
 
-    def newton(theta: np.ndarray) -> np.ndarray:
-        means = _product_means(*plain.unpack(theta))
-        mean = means[names]
-        hessian = means[names[:, None] ^ names] - np.outer(mean, mean) + prior
-        gradient = mean - target + prior @ theta
-        move = np.linalg.solve(hessian + 1e-12 * np.eye(len(mean)), gradient)
-        before, gain = loss(theta), gradient @ move
-        while gain > 1e-12 and loss(theta - move) > before - gain / 10:
-            move, gain = move / 2, gain / 2
-        return move * (gain > 1e-12)
+    def refill(filled: Completion, last: Parameters) -> Estimate:
+        return refit(filled.rows, filled.weights, last)
 
-    steps = pairwise(descend(newton, plain.pack(*start), 1.0))
-    return plain.unpack(next(a for a, b in steps if np.array_equal(a, b)))
+    if not table.has_missing:
+        return refit(spins, weights, start)
+    if len(edges) > MOST_ENUMERATED:
+        return refit(*fill_in(*start, spins, weights, rng)[:2], start)
+    filled = Completion(spins, weights)
+    return as_dense(stochastic_em(refill, filled, rng, TOLERANCE, start))
 
-# %% ../../nbs/learning/04_likelihood.ipynb #ab183a92
-class _SampledNewton:
-    """Half Newton steps for the centred parameter, from the model's draws."""
-
-    def __init__(
-        self,
-        spins: Rows,
-        weights: np.ndarray,
-        penalty: float,
-        field: bool,
-        rng: np.random.Generator,
-    ) -> None:
-        n_rows, self.rng = weights.sum(), rng
-        centre, covariance = moments(spins, weights, field)
-        self.statistics = statistics = IsingStatistics(centre, field)
-        self.target, m = statistics.mean(spins, weights), statistics.dimension
-        shares = (
-            np.ones_like(covariance),
-            np.zeros(len(centre)),
-        )
-        self.prior = penalty / n_rows * statistics.pack(*shares)
-        self.precondition = statistics.preconditioner(
-            covariance + np.sqrt(penalty / n_rows) * np.eye(len(centre))
-        )
-        self.most = 40_000 + 4 * m  # rows to estimate a Hessian from
-        self.n_draws = int(
-            max(4000 + 2 * m, min(n_rows / 2, 10**5 + len(spins)))
-        )
-        if len(spins) > self.most:
-            some = rng.choice(len(spins), self.most, p=weights / n_rows)
-            spins, weights = spins[some], np.ones(self.most)
-        self.data, self.limited = (spins[:], weights), False
-
-    def unpack(self, theta: np.ndarray) -> Parameters:
-        J, b = self.statistics.unpack(theta)
-        return J, b - J @ self.statistics.centre
-
-    def _solve(self, gradient: np.ndarray, draws: np.ndarray) -> np.ndarray:
-        from scipy.sparse.linalg import LinearOperator, cg
-
-        samples = [merge_repeats(draws, np.ones(len(draws)))[:2], self.data]
-        means = [self.statistics.mean(*sample) for sample in samples]
-
-        def hessian(u: np.ndarray) -> np.ndarray:
-            products = (
-                self.statistics.covariance_times(*sample, u[None], mean)[0]
-                for sample, mean in zip(samples, means, strict=True)
-            )
-            return sum(products) / 2 + (self.prior + 4 / len(draws)) * u
-
-        operator = partial(LinearOperator, (len(gradient),) * 2, dtype=float)
-        inverse = operator(matvec=self.precondition)
-        return cg(
-            operator(matvec=hessian),
-            gradient,
-            rtol=0.01,
-            maxiter=12,
-            M=inverse,
-        )[0]
-
-    def __call__(self, theta: np.ndarray) -> np.ndarray:
-        model = self.unpack(theta)
-        seeds = draw_checked(*model, max(2000, self.n_draws // 8), 1, self.rng)
-        draws = np.resize(seeds, (self.n_draws, seeds.shape[1]))
-        self.draws = draws = advance(*model, draws, 6, self.rng)
-        mean = smoothed_mean(self.statistics, *model, draws)
-        gradient = mean - self.target + self.prior * theta
-        move = self._solve(gradient, draws[: self.most]) / 2
-        size = np.sqrt(abs(gradient @ move) / 2)
-        self.limited |= size > 0.7
-        return move * 0.7 / max(size, 0.7)
-
-# %% ../../nbs/learning/04_likelihood.ipynb #ef1992e8
-def _maximise_by_sampling(
-    newton: _SampledNewton, start: Parameters
-) -> Parameters:
-    statistics, (J, h) = newton.statistics, start
-    theta = statistics.pack(J, h + J @ statistics.centre)
-    accuracy = min(0.15, np.sqrt(len(theta) / newton.n_draws) / 4)
-    with progress_bar("Matching the moments") as bar:
-        for window in range(8, 40, 2):
-            first, total, newton.limited = theta, np.zeros_like(theta), False
-            for theta in islice(descend(newton, first, 1.0), window):
-                total += theta
-                bar.update()
-            drift = 2 * (theta - first) / window
-            left = statistics.project(newton.draws, drift[None]).std()
-            if left < accuracy and not newton.limited:
-                return newton.unpack(total / window)
-    warnings.warn(
-        "The likelihood fit did not settle, so its moments may not match the "
-        "data's. Use a larger penalty, or fit_pseudolikelihood.",
-        RuntimeWarning,
-        stacklevel=4,
-    )
-    return newton.unpack(total / window)
-
-# %% ../../nbs/learning/04_likelihood.ipynb #a8493bca
+# %% ../../nbs/learning/04_likelihood.ipynb #ff98f6dc
 @serial_blas()
 def fit_likelihood(
-    data: Any,
-    rng: Any = None,
+    data: TableLike,
+    rng: Seed = None,
     *,
-    sample_weight: Any = None,
-    counts: Any = None,
+    sample_weight: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
     field: bool = True,
-    penalty: float = PENALTY,
+    penalty: float | None = None,
 ) -> PlainFit:
     """Fit the Ising model that matches the data's means and correlations.
 
-    The arguments are those of `fit_pseudolikelihood`. Up to 20 spins the fit
-    is exact. Beyond that it uses draws from the model, and raises
-    `MixingError` if it cannot get unbiased ones.
+    Up to 20 spins the fit is exact. Beyond that it uses draws from the model.
+
+    Parameters
+    ----------
+    data
+        A row for each observation, and two values to a column. Gaps may
+        depend on the answers given, but not on those withheld.
+    rng
+        Makes the draws and fills gaps. By default the fit repeats exactly.
+    sample_weight, counts
+        Relative weights, and frequencies, of the rows.
+    field
+        If False, the field is held at zero.
+    penalty
+        The precision of a Gaussian prior on each coupling. By default 2.5, or
+        more if the rows are too few to beat independent columns with that.
+        Their mean never gets more than 2.5, so that the count keeps its spread.
+
+    Returns
+    -------
+    PlainFit
+        The model, and how it was fitted.
+
+    Examples
+    --------
+    >>> fit = il.fit_likelihood([[1, 1], [1, 0], [0, 1], [0, 0]],
+    ...                         counts=[4000, 1000, 1000, 4000])
+    >>> print(fit.model.correlations()[0, 1].round(2))
+    0.6
     """
-    table, rng = (
-        as_spins(data, sample_weight, counts=counts),
-        np.random.default_rng(rng),
-    )
-    spins, weights, d = table.spins, table.weights, table.spins.shape[1]
+    check_options(field, penalty)
+    table, rng = as_spins(data, sample_weight, counts=counts), repeatable(rng)
+    n_rows, d = table.spins.shape
     require_memory(
-        3 * d * (d * d + 10**5 + len(spins)),
+        d * (500 * d + 10**5 + n_rows),
         f"A likelihood fit of {d:,} spins",
-        "Use fit_pseudolikelihood.",
+        "Use fit_tree, or fewer columns.",
     )
-    plain = fit_pseudolikelihood(table, field=field, penalty=penalty, rng=rng)
-    found = plain.model.couplings, plain.model.field
-    exactly = partial(_maximise_exactly, penalty=penalty, field=field)
-    if d <= 20 and table.has_missing:
-        found = stochastic_em(
-            lambda c, last: exactly(c.rows, c.weights, last),
-            Completion(spins, weights),
-            rng,
-            0.03,
-            found,
-        )
-    elif d <= 20:
-        found = exactly(spins, weights, found)
-    else:
-        if table.has_missing:
-            spins, weights, _ = fill_in(*found, spins, weights, rng)
-        spins, weights, _ = merge_repeats(spins, weights)
-        newton = _SampledNewton(spins, weights, penalty, field, rng)
-        try:
-            found = _maximise_by_sampling(newton, found)
-        except MixingError:
-            raise MixingError(
-                "The couplings are too strong to sample from, which a "
-                f"likelihood fit of {d:,} spins must do. Use a larger "
-                "penalty, or fit_pseudolikelihood."
-            ) from None
-    model = IsingModel(*found, table.names, table.coding)
-    return replace(plain, model=model, method="likelihood")
+    start, used = estimate(table, field, penalty, rng)
+    J, h = _most_likely(start, table, used, field, rng)
+    return PlainFit(
+        model=IsingModel(J, h, table.names, table.coding),
+        method="likelihood",
+        penalty=used,
+        has_field=field,
+        **provenance(
+            table, partial(fit_likelihood, field=field, penalty=penalty)
+        ),
+    )

@@ -17,7 +17,7 @@ from ..compute.limits import progress_bar, require_memory
 from ..compute.randomness import Seed
 from ..compute.threads import blocks, serial_blas
 from ..data.spins import Rows
-from ..model.exact import log_weights
+from ..model.exact import Law
 from ..model.glauber import advance
 
 Couplings: TypeAlias = np.ndarray | sparse.csr_array
@@ -29,6 +29,7 @@ def _sweeps_to_forget(
     field: np.ndarray,
     rows: np.ndarray,
     rng: np.random.Generator,
+    potential: np.ndarray | None,
 ) -> int:
     """Sweeps after which the gaps no longer recall how they began."""
     rows = rows[rng.integers(len(rows), size=128)]
@@ -38,7 +39,7 @@ def _sweeps_to_forget(
     while sweeps < 128 and np.sum(chains[0] != chains[1]) > gaps.sum() / 100:
         more, seed = max(2, sweeps), rng.integers(2**63)
         chains = [
-            advance(couplings, field, chain, more, seed, gaps)
+            advance(couplings, field, chain, more, seed, gaps, potential)
             for chain in chains
         ]
         sweeps += more
@@ -46,17 +47,21 @@ def _sweeps_to_forget(
 
 # %% ../../nbs/learning/05_missing.ipynb #d4663603
 def impute(
-    couplings: Couplings, field: np.ndarray, spins: Rows, rng: Seed
+    couplings: Couplings,
+    field: np.ndarray,
+    spins: Rows,
+    rng: Seed,
+    potential: np.ndarray | None = None,
 ) -> np.ndarray:
     """A copy of `spins` with each 0 drawn given the rest of its row."""
     rng, filled = np.random.default_rng(rng), np.array(spins[:])
     incomplete = np.flatnonzero(~filled.all(axis=1))
     for block in blocks(len(incomplete), 2**24 // filled.shape[1]):
         rows = filled[incomplete[block]]
-        sweeps = _sweeps_to_forget(couplings, field, rows, rng)
+        sweeps = _sweeps_to_forget(couplings, field, rows, rng, potential)
         gaps = rows == 0
         rows += gaps * (2 * rng.integers(2, size=gaps.shape, dtype="i1") - 1)
-        rows = advance(couplings, field, rows, sweeps, rng, gaps)
+        rows = advance(couplings, field, rows, sweeps, rng, gaps, potential)
         filled[incomplete[block]] = rows
     return filled
 
@@ -108,23 +113,29 @@ class Completion:
         numbers = np.arange(len(listed)) - self._starts.repeat(sizes)
         _every_completion(self.rows[self._listed], numbers)
 
-    def _reweigh(self, couplings: Couplings, field: np.ndarray) -> None:
+    def _reweigh(self, law: Law) -> None:
         starts, sizes = self._starts, self._sizes
-        logs = log_weights(couplings, field, self.rows[self._listed])
+        logs = law.log_weights(self.rows[self._listed])
         odds = np.exp(logs - np.maximum.reduceat(logs, starts).repeat(sizes))
         chances = odds / np.add.reduceat(odds, starts).repeat(sizes)
         self.weights[self._listed] = self._totals * chances
 
     def update(
-        self, couplings: Couplings, field: np.ndarray, rng: Seed
+        self,
+        couplings: Couplings,
+        field: np.ndarray,
+        rng: Seed,
+        potential: np.ndarray | None = None,
     ) -> "Completion":
         """Make the gaps follow this model."""
-        self._reweigh(couplings, field)
+        self._reweigh(Law(couplings, field, potential))
         drawn, gaps = self.rows[self._drawn], ~self.seen[self._drawn]
         if not drawn.all():
-            drawn[:] = impute(couplings, field, drawn, rng)
+            drawn[:] = impute(couplings, field, drawn, rng, potential)
         elif len(drawn):
-            drawn[:] = advance(couplings, field, drawn, 2, rng, gaps)
+            drawn[:] = advance(
+                couplings, field, drawn, 2, rng, gaps, potential
+            )
         return self
 
 # %% ../../nbs/learning/05_missing.ipynb #cd37923c
@@ -134,9 +145,12 @@ def fill_in(
     spins: Rows,
     weights: np.ndarray,
     rng: Seed,
+    potential: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Completed rows, their weights, and the input row that each came from."""
-    filled = Completion(spins, weights).update(couplings, field, rng)
+    filled = Completion(spins, weights).update(
+        couplings, field, rng, potential
+    )
     return filled.rows, filled.weights, filled.origin
 
 # %% ../../nbs/learning/05_missing.ipynb #6ae3867b

@@ -18,6 +18,7 @@ from .conditionals import moments
 from .draws import Draws, anneal, renew
 from isinglit.learning.matching import (
     MOST_ENUMERATED,
+    MOST_SUMMED,
     Problem,
     Target,
     exact_field,
@@ -106,7 +107,7 @@ def match_field(
     J: np.ndarray, h: np.ndarray, target: Target, rng: np.random.Generator
 ) -> np.ndarray:
     """The field with which the couplings `J` give the target's means."""
-    if len(h) <= MOST_ENUMERATED:
+    if len(h) <= MOST_SUMMED:
         return exact_field(J, h, target)
     return match_along(
         J, h, target, np.empty((0, *J.shape)), np.empty(0), rng
@@ -165,7 +166,7 @@ def _gradient(
     spread = 1 - problem.statistics.centre**2
     pairs = smooth.T @ (rows - v) * spread / np.add.outer(spread, spread)
     mean = problem.statistics.pack(pairs + pairs.T, smooth.sum(0, dtype=float))
-    return problem.free * (mean - problem.moments + problem.prior * theta)
+    return problem.free * (mean - problem.moments + problem.pull(theta))
 
 # %% ../../nbs/learning/18_sampled.ipynb #9b4a5b1a
 def _direction(
@@ -251,7 +252,7 @@ def sampled_likelihood(
         [A / (np.linalg.norm(A) or 1) for A in (J, problem.edges)]
     )
     directions = problem.statistics.pack(along, np.zeros((2, len(h))))
-    wanted = directions @ (problem.moments - problem.prior * theta)
+    wanted = directions @ (problem.moments - problem.pull(theta))
     return match_along(J, h, problem.target, along, wanted, rng)
 
 
