@@ -5,6 +5,8 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +14,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from isinglit.data.coding import Coding
+from isinglit.data.coding import from_record, to_record
 from isinglit.data.spins import as_spins, merge_repeats
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
@@ -36,7 +38,7 @@ def test_any_coding_gives_the_same_spins(spins, pair, gap):
     table = as_spins(cells)
     assert_array_equal(table.spins, spins)
     assert table.has_missing == (spins == 0).any()
-    coding = Coding.from_dict(json.loads(json.dumps(table.coding.to_dict())))
+    coding = from_record(json.loads(json.dumps(to_record(table.coding))))
     assert_array_equal(as_spins(cells[-1], coding=coding).spins, spins[-1:])
 
 
@@ -52,6 +54,9 @@ CONTAINERS = {
     "masked": np.ma.masked_array(TRUTH),
     "records": np.rec.fromarrays(ON.T),
     "dict": dict(zip("abc", ON.T, strict=True)),
+    "records of dicts": pd.DataFrame(ON).to_dict("records"),
+    "arrow": pa.table(dict(zip("abc", ON.T, strict=True))),
+    "polars": pl.DataFrame(np.where(ON, "yes", "no")),
     "csr": sparse.csr_matrix(ON),
     "coo": sparse.coo_array(ON * 1.0),
     "dok": sparse.dok_array(ON * 1),
@@ -97,13 +102,14 @@ def test_a_constant_column_takes_the_tables_coding(other, spin):
 def test_new_data_are_matched_by_name():
     frame = pd.DataFrame(ON + 1, columns=list("abc"))
     coding = as_spins(frame).coding
-    for data in [frame.assign(id=range(40)).iloc[:, ::-1], TRUTH, ON + 1]:
+    for data in [frame.assign(id=range(40)).iloc[:, ::-1], ON + 1]:
         assert_array_equal(as_spins(data, coding=coding).spins, TRUTH)
     assert_array_equal(
         as_spins(frame.iloc[3], coding=coding).spins, TRUTH[3:4]
     )
     for data, message in [
-        (frame[["a", "b"]], "lack columns 'c'"),
+        (frame[["a", "b"]], "lack 'c'"),
+        (TRUTH, r"holds -1, 1, but the model codes it as 1 \(-1\)"),
         (TRUTH[:, :2], "2 columns, but the model has 3"),
         (frame - 1, r"'a' holds 0, 1, but the model codes it as 1 \(-1\)"),
     ]:
@@ -143,7 +149,7 @@ def test_bad_tables(data, message):
         ([1, 1, np.nan], "nan for row 2"),
         ([0, 0, 0], "zero for every row"),
         (list("abc"), "must be numbers"),
-        (pd.Series([1, 2, 3], [2, 1, 0]), "another order"),
+        (pd.Series([1, 2, 3], [7, 1, 0]), "does not match"),
     ],
 )
 def test_bad_weights(weights, message):
@@ -151,7 +157,7 @@ def test_bad_weights(weights, message):
         as_spins(pd.DataFrame(TRUTH[:3]), weights)
 
 
-@pytest.mark.parametrize("scale", [1e-300, 0.37, 1234.56])
+@pytest.mark.parametrize("scale", [1e-300, 0.37, 1, 3000])
 def test_the_scale_of_relative_weights_does_not_matter(scale):
     weights = as_spins(TRUTH[:3], scale * np.array([1, 2, 3])).weights
     assert_allclose(weights, np.array([1, 2, 3]) * 6 / 14)
@@ -193,3 +199,108 @@ def test_merging_keeps_each_rows_total_weight(spins):
 def test_merging_foresees_repeats_that_its_sample_barely_shows():
     spins = np.random.default_rng(0).choice(np.int8([-1, 1]), (200_000, 16))
     assert len(merge_repeats(spins, np.ones(len(spins)))[0]) <= 2**16
+
+
+@pytest.mark.parametrize(
+    "no, yes",
+    [
+        ("Unchecked", "Checked"),
+        ("Not selected", "Selected"),
+        ("Dislike", "Like"),
+        ("Non-smoker", "Current smoker"),
+        ("Nonsmoker", "Smoker"),
+        ("Incomplete", "Completed"),
+        ("Undetectable", "Detected"),
+        ("Painless", "Pain"),
+        ("Doesn't apply to me", "Applies"),
+        ("Without", "With"),
+        ("(2) No", "(1) Yes"),
+        ("2 = Disagree", "1 = Agree"),
+        ("No, never", "Yes, but not lately"),
+        ("Nee", "Ja"),
+        ("\N{MINUS SIGN}", "+"),
+        ("✗", "✓"),
+    ],
+)
+def test_the_negated_label_is_the_no(no, yes):
+    column = np.where(ON[:, 0], yes, no)
+    listed = pd.Categorical(column, [yes, no], ordered=True)
+    table = as_spins({"a": column, "b": listed})
+    assert_array_equal(table.spins, TRUTH[:, [0, 0]])
+    assert table.coding.conventions() == {}
+
+
+def test_a_dash_is_an_answer_only_beside_a_plus():
+    tests = {"a": ["+", "-", ""], "b": ["-", "-", "-"], "c": ["1", "-", "0"]}
+    table = as_spins(tests)
+    assert table.spins.T.tolist() == [[1, -1, 0], [-1, -1, -1], [1, 0, -1]]
+    alone = as_spins([["-", "-", "-"]], coding=table.coding)
+    assert alone.spins.tolist() == [[-1, -1, 0]]
+
+
+def test_nulls_in_arrow_and_polars_are_gaps():
+    cells = {
+        "a": [True, None, False],
+        "b": [0, 1, None],
+        "c": [None, "y", "n"],
+    }
+    for data in pa.table(cells), pl.DataFrame(cells):
+        table = as_spins(data)
+        assert table.spins.T.tolist() == [[1, 0, -1], [-1, 1, 0], [0, 1, -1]]
+        assert table.names == tuple("abc")
+
+
+@pytest.mark.parametrize(
+    "low, high, message",
+    [
+        (-99, 0, "'odd' holds -99.*missing="),
+        (1, 9, "'odd' holds 9"),
+        (98, 99, "'odd' holds 98, 99"),
+        ("No", "Prefer not to say", "'odd' holds 'prefer not to say'"),
+        (None, "x", "'odd' holds only 'x' and blanks"),
+        (np.nan, 1, "'odd' holds only 1 and blanks"),
+    ],
+)
+def test_a_frame_with_a_value_that_is_no_answer(low, high, message):
+    frame = pd.DataFrame(ON * 1).assign(odd=np.where(ON[:, 0], high, low))
+    with pytest.raises(ValueError, match=message):
+        as_spins(frame)
+    frame["odd"] = pd.Categorical(frame.odd, ordered=True)
+    assert as_spins(frame).spins.shape == (40, 4)
+
+
+def test_honest_codings_may_be_mixed():
+    pairs = [(0, 1), (0, 1), (1, 2), (-1, 1), (0, 10), (10, 20), (7, 7)]
+    as_spins(np.array(pairs).T[ON[:, 0] * 1])
+    as_spins(np.where(ON, 9, 1))
+    votes = pd.DataFrame(ON * 1.0).assign(unanimous=1.0)
+    as_spins(votes.mask(np.random.default_rng(0).random((40, 4)) < 0.3))
+
+
+def test_a_table_on_its_side_gets_a_hint():
+    raster = np.random.default_rng(0).random((60, 2000)) < 0.1
+    with pytest.raises(ValueError, match="transpose"):
+        as_spins(raster)
+    as_spins(raster.T)
+    as_spins(raster[:, :500])
+    as_spins(pd.DataFrame(raster).add_prefix("gene"))
+
+
+def test_a_series_of_weights_is_matched_by_its_index():
+    frame = pd.DataFrame(TRUTH[:3], index=list("cab"))
+    given = pd.Series([1, 2, 3, 4], list("abcd"))
+    assert as_spins(frame, counts=given).weights.tolist() == [3, 1, 2]
+    assert_allclose(as_spins(frame, given).weights, np.r_[3, 1, 2] * 6 / 14)
+    with pytest.raises(ValueError, match="whole numbers.*sample_weight"):
+        as_spins(frame, counts=given / 2)
+
+
+def test_a_table_is_lined_up_with_another_coding():
+    frame = pd.DataFrame({"side": np.where(ON[:, 0], "b", "a"), "q": ON[:, 1]})
+    backwards = pd.Categorical(frame.side, ["b", "a"], ordered=True)
+    ours = as_spins(frame)
+    theirs = as_spins(frame.assign(side=backwards).iloc[:, ::-1])
+    assert_array_equal(as_spins(theirs, coding=ours.coding).spins, ours.spins)
+    renamed = as_spins(frame.replace({"a": "x", "b": "y"}))
+    with pytest.raises(ValueError, match="'side' is coded as"):
+        as_spins(renamed, coding=ours.coding)

@@ -7,6 +7,7 @@ __all__ = ['Column', 'read_decimals', 'mark_missing', 'fill_ticks', 'check_ticks
            'check_two_values', 'use_words', 'chosen_orders', 'as_array']
 
 # %% ../../nbs/data/09_columns.ipynb #ed3f5da3
+import math
 import re
 import warnings
 from collections import Counter
@@ -20,6 +21,7 @@ from .conversion import CHOSEN, is_identifier, refuse_column
 from .names import listing
 from .sheets import FORMULA
 from isinglit.data.strays import (
+    LONGEST_SCALE,
     looks_like_code,
     stray_error,
     strays_on_scale,
@@ -45,6 +47,7 @@ class Column:
 
     `words` has the file's value labels, and `listed` its order of categories.
     A `trusted` column is not searched for codes, and a `ticked` one not cut.
+    `unsure` is the largest number whose point may mark thousands.
     """
 
     name: str | int
@@ -54,6 +57,7 @@ class Column:
     listed: Sequence[Label] = ()
     trusted: bool = False
     ticked: bool = False
+    unsure: float = 0
 
     def __post_init__(self) -> None:
         self.labels = [as_label(cell) for cell in self.cells]
@@ -85,10 +89,10 @@ class Column:
 # %% ../../nbs/data/09_columns.ipynb #7f3f0ffa
 def _as_number(label: Label, decimal: str) -> Label:
     thousands = "." if decimal == "," else ","
-    digits = rf"-?(\d+|[1-9]\d?\d?([{thousands} ]\d{{3}})+)?([{decimal}]\d+)?"
+    digits = rf"-?(\d+|[1-9]\d?\d?([{thousands}\s]\d{{3}})+)?([{decimal}]\d+)?"
     if not isinstance(label, str) or not re.fullmatch(digits, label):
         return label
-    return as_label(re.sub(f"[{thousands} ]", "", label).replace(",", "."))
+    return as_label(re.sub(rf"[{thousands}\s]", "", label).replace(",", "."))
 
 
 def read_decimals(column: Column, decimal: str | None) -> None:
@@ -103,9 +107,12 @@ def read_decimals(column: Column, decimal: str | None) -> None:
     }
     if decimal is None and words[","] != words["."]:
         decimal = min(words, key=words.__getitem__)
-    for k, number in enumerate(readings[decimal] if decimal else ()):
-        if not isinstance(number, str) and number is not None:
+    for k, (comma, point) in enumerate(zip(*readings.values(), strict=True)):
+        number = readings[decimal][k] if decimal else comma
+        if isinstance(number, int | float) and (decimal or comma == point):
             column.labels[k] = number
+        elif isinstance(point, int | float) and "," not in texts[k]:
+            column.unsure = max(column.unsure, point)
 
 # %% ../../nbs/data/09_columns.ipynb #d81b83cf
 def mark_missing(column: Column, missing: set[Label], signed: bool) -> None:
@@ -165,8 +172,17 @@ def suits_cutoff(column: Column, cutoff: float, named: bool) -> bool:
             + "say what a comma means with decimal=, " * comma
             + "mark them with missing=, or use exclude="
         )
+    if math.inf in map(abs, numbers):
+        raise ValueError(f"{column} holds infinity: mark it with missing=")
+    if 0 < column.unsure < cutoff:
+        raise ValueError(
+            f"{column} holds {column.unsure:.3f}, whose point may mark "
+            "thousands: say which mark is the decimal with decimal="
+        )
     if named or not numbers:
         return bool(numbers)
+    if sum(not looks_like_code(x) for x in column.words.values() if x) == 2:
+        return len(seen) > 2  # a labelled item, or a scale with named ends
     one_sided = numbers[0] >= cutoff or numbers[-1] < cutoff
     if one_sided and seen in [(0, 1), (1, 2), (-1, 1)]:
         warnings.warn(
@@ -176,7 +192,7 @@ def suits_cutoff(column: Column, cutoff: float, named: bool) -> bool:
         )
         return False
     if is_identifier(seen, len(column.codes)) or (
-        one_sided and len(seen) > 11
+        one_sided and len(seen) > LONGEST_SCALE
     ):
         raise ValueError(
             f"{column} runs from {seen[0]} to {seen[-1]} and does not look "

@@ -209,8 +209,10 @@ def from_frame(frame: "pd.DataFrame", coding: Coding) -> Converted:
             refuse_column(coding.column(j), in_order(kinds), len(frame))
         spins[j] = np.array([*map(kinds.index, cells[j]), 0], np.int8)[codes]
         cells[j] = kinds
-    signed = any(map(has_plus, [*cells, *coding.labels]))
+    anywhere = any(map(has_plus, cells))
     for j, column in enumerate(columns):
+        known = set(coding.labels[j]) - {None}
+        signed = bool(known & {"+", "-"}) if known else anywhere
         found = settle_dashes(cells[j], signed)
         seen.append(labels := _labels_of(column, found))
         if len(labels) > 2:

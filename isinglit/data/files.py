@@ -63,6 +63,8 @@ def _listed(items: object) -> list:
 
 def _by_column(option: object) -> dict[str, list]:
     """An option as a list of values for each column named, or for "*"."""
+    if is_pandas(option) and option.ndim == 2 and option.shape[1] == 1:
+        option = option.iloc[:, 0]
     if isinstance(option, Mapping) or is_pandas(option):
         return {str(name): _listed(x) for name, x in option.items()}
     return {"*": values} if (values := _listed(option)) else {}
@@ -87,6 +89,7 @@ def _cutoffs(option: object) -> dict[str, float]:
 
 @dataclass
 class _Options:
+    keep: list[str]
     exclude: list[str]
     index: list[str]
     ticks: list[str]
@@ -97,7 +100,7 @@ class _Options:
 
     def columns(self) -> set[str]:
         """Every name that the options mention."""
-        lists = self.exclude + self.index + self.ticks
+        lists = self.keep + self.exclude + self.index + self.ticks
         return {*lists, *self.cutoffs, *self.missing, *self.positive}
 
 # %% ../../nbs/data/05_files.ipynb #40e0550b
@@ -158,7 +161,7 @@ def _cut(columns: list[Column], cutoffs: dict[str, float]) -> None:
 
 
 def _check_pairs(columns: list[Column]) -> None:
-    doubts = strays_among_pairs([column.seen() for column in columns])
+    doubts = strays_among_pairs([c.seen() for c in columns], strict=True)
     _raise_first(
         {
             str(column): stray_error(str(column), doubts[column.seen()])
@@ -200,6 +203,8 @@ def _frame(
         )
     index = options.index or [""] * ("" in named)
     aside = {"", *options.exclude, *index}
+    if options.keep:
+        aside |= named.keys() - options.keep
     if not (kept := [c for c in columns if str(c.name) not in aside]):
         raise ValueError("the table is empty: every column is left out")
     _settle_gaps(kept, options)
@@ -279,6 +284,7 @@ def _naming(path: Path, encoding: str) -> Iterator[None]:
 def read_spins(
     path: str | PathLike[str],
     *,
+    columns: Keys = (),
     exclude: Keys = (),
     cutoff: "Cutoffs | None" = None,
     missing: ByColumn = (),
@@ -303,8 +309,11 @@ def read_spins(
         Text such as CSV, with any compression that pandas reads; or xlsx,
         SPSS, Stata, SAS, Parquet, Feather, MATLAB, npy or npz. SPSS needs
         `isinglit[spss]`, and Parquet and Feather `isinglit[parquet]`.
+    columns
+        The columns to read; by default all. Without a header they are 0, 1,
+        2, ...
     exclude
-        Columns to leave out. Without a header they are 0, 1, 2, ...
+        Columns to leave out.
     cutoff
         Ratings at or above it become 1, and others 0.
     missing
@@ -355,6 +364,7 @@ def read_spins(
     if header is not None and not (isinstance(header, int) and header >= 0):
         raise ValueError(f"header must be a number of rows, not {header!r}")
     options = _Options(
+        list(map(str, _listed(columns))),
         list(map(str, _listed(exclude))),
         list(map(str, _listed(index))),
         list(map(str, _listed(ticks))),

@@ -9,7 +9,7 @@ __all__ = ['WORKBOOKS', 'FORMULA', 'Sheet', 'read_sheet']
 import csv
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, count, islice
@@ -82,12 +82,13 @@ def _records(lines: Iterable[str], mark: str) -> Iterator[tuple[int, list]]:
 
 # %% ../../nbs/data/04_sheets.ipynb #92be5ad8
 def _check_quotes(sheet: Sheet, mark: str) -> None:
-    known, width = set(sheet.cells), int(np.median(sheet.lengths))
+    known, width = set(sheet.cells) - {""}, int(np.median(sheet.lengths))
     for code, cell in enumerate(sheet.cells):
         if "\n" not in cell and "\r" not in cell:
             continue
         pieces = [x.strip(' "') for x in re.split(f"[{mark}\r\n]", cell)]
-        familiar = sum(piece in known for piece in pieces)
+        uses = Counter(filter(None, pieces))
+        familiar = sum(k for x, k in uses.items() if k > 1 or x in known)
         if cell.count(mark) >= width - 1 and 2 * familiar >= width - 1:
             line = sheet.lines[(sheet.grid == code).any(axis=1).argmax()]
             raise ValueError(
@@ -107,8 +108,9 @@ def _read_text(path: Path, encoding: str) -> Sheet:
             raise UnicodeError("it holds null bytes")
         lines = ((last := line) for line in chain(head, file.handle))
         sheet = _sheet(_records(lines, mark))
-    if len(sheet.grid) > 2:
+    if len(sheet.grid):
         _check_quotes(sheet, mark)
+    if len(sheet.grid) > 2:
         above = sheet.grid[1:-1, sheet.lengths[-1] - 1]
         if (
             last.endswith(mark)
@@ -189,6 +191,11 @@ def _is_header(rows: np.ndarray) -> bool:
     return bool(new.any() and (distinct or 2 * new.sum() >= len(new)))
 
 # %% ../../nbs/data/04_sheets.ipynb #34095fd6
+def _labels_in(sheet: Sheet, codes: np.ndarray) -> set[Label]:
+    cells = sheet.cells[np.unique(codes)]
+    return {as_label(cell.replace(",", ".")) for cell in cells} - {None}
+
+
 def _continues_header(sheet: Sheet, row: int, missing: set[Label]) -> bool:
     top, below = sheet.grid[row], sheet.grid[row + 1 :]
     votes = []
@@ -196,14 +203,17 @@ def _continues_header(sheet: Sheet, row: int, missing: set[Label]) -> bool:
         cell = sheet.cells[top[j]]
         if not _is_word(cell) or as_label(cell) in missing | {"-"}:
             return False
-        later = sheet.cells[np.unique(below[:, j])]
-        labels = set(map(as_label, later)) - {None}
-        answers = 2 <= len(labels) <= max(2, len(below) / 2)
-        answers |= bool(labels) and not any(map(_is_word, later))
-        votes.append(answers and as_label(cell) not in labels)
+        foot = _labels_in(sheet, below[len(below) // 2 :, j])
+        numbers = foot and not any(isinstance(label, str) for label in foot)
+        if numbers or 2 <= len(foot) <= max(2, len(below) / 4):
+            votes.append(
+                _labels_in(sheet, top[j]).isdisjoint(
+                    _labels_in(sheet, below[:, j])
+                )
+            )
     return 2 * sum(votes) > len(votes)
 
-
+# %% ../../nbs/data/04_sheets.ipynb #94cb9a9d
 def _first_data_row(
     sheet: Sheet, header: bool | int | None, missing: set[Label]
 ) -> tuple[int, int]:
@@ -235,10 +245,13 @@ def _names(rows: np.ndarray) -> list[str]:
     return names
 
 
+def _names_rows(column: np.ndarray) -> bool:
+    return 2 < np.count_nonzero(column) == len(np.unique(column[column > 0]))
+
+
 def _with_row_names(names: list[str], table: Sheet) -> list[str]:
     """The header, with "" only for a first column of row names."""
-    first = table.grid[table.grid[:, 0] > 0, 0]
-    row_names = len(first) > 2 and len(np.unique(first)) == len(first)
+    row_names = _names_rows(table.grid[:, 0])
     if row_names and names[0] and not names[-1]:
         names = ["", *names[:-1]]
     for j, name in enumerate(names):
@@ -266,7 +279,8 @@ def _check_lengths(table: Sheet, width: int) -> None:
         row = (long if long.any() else short).argmax()
         found = table.lengths[row]
         raise ValueError(
-            f"line {table.lines[row]} has {found} cells, where the table has "
+            f"line {table.lines[row]} has {found} cell{'s' * int(found > 1)}, "
+            "where the table has "
             f"{usual if long.any() else width}: the file is cut off or "
             "broken there. A missing answer needs an empty cell, or NA"
         )
@@ -275,7 +289,8 @@ def _check_lengths(table: Sheet, width: int) -> None:
 def _without_spacing(table: Sheet) -> Sheet:
     answered = np.count_nonzero(table.grid, axis=1) > 0
     gaps = answered & ~table.grid.all(axis=1)
-    if gaps.any() and not np.trim_zeros(answered).all():
+    unnamed = not _names_rows(table.grid[answered, 0])
+    if unnamed and gaps.any() and not np.trim_zeros(answered).all():
         return table
     return table if answered.all() else _rows(table, answered)
 

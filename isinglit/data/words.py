@@ -74,7 +74,19 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_PREFIXES = ("un", "non", "dis", "in", "im", "il", "ir", "anti", "mis", "a")
+_PREFIXES = (
+    "un",
+    "non",
+    "dis",
+    "de",
+    "in",
+    "im",
+    "il",
+    "ir",
+    "anti",
+    "mis",
+    "a",
+)
 _NEGATORS = _set(
     "no not non never none neither without nicht kein keine ohne nie pas "
     "sans jamais não nunca niet geen"
@@ -82,12 +94,12 @@ _NEGATORS = _set(
 _ASSENT = _set(
     "y yes yea aye t true on agree present correct right pass passed high "
     "for positive pos + ✓ ✔ ☑ active accept accepted support hit success "
-    "with ja oui si sí sì sim tak da да 是 はい"
+    "with often above ja oui si sí sì sim tak da да 是 はい"
 )
 _REFUSAL = _NEGATORS | _set(
     "n nay f false off disagree absent incorrect wrong fail failed low "
     "against negative neg - ✗ ✘ ☐ inactive reject rejected denied oppose "
-    "miss failure nein nee nej nei ne нет 否 いいえ"
+    "miss failure rarely below nein nee nej nei ne нет 否 いいえ"
 )
 
 
@@ -99,18 +111,14 @@ def _words(label: Label) -> set[str]:
 
 
 def _negates(these: set[str], those: set[str]) -> bool:
-    """Whether `these` hold a "not", or one of `those` behind a prefix."""
-    stems = {
-        word.removeprefix(prefix)
-        for word in these
-        for prefix in _PREFIXES
-        if word.startswith(prefix)
-    }
-    return bool(these & _NEGATORS) or any(
-        stem == word or (len(stem) > 3 and word.startswith(stem))
-        for stem in stems
-        for word in those
-    )
+    """Whether `these` hold a "not", or one of `those` with a negating affix.
+
+    Five letters in common make one stem, as in "undetectable", "detected".
+    """
+    stems = {x.removeprefix(p) for x in these for p in _PREFIXES} - these
+    stems |= {x.removesuffix("less") for x in these} - these
+    shared = {stem[:5] for stem in stems} & {word[:5] for word in those}
+    return bool(these & _NEGATORS or shared)
 
 
 def _tone(words: set[str]) -> int:

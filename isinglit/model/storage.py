@@ -119,10 +119,10 @@ def read_record(
         or record.get("format") != f"isinglit {kind}"
     ):
         raise ValueError(f"{path} is not a saved isinglit {kind}")
-    if (found := record.get("version")) != version:
+    if (found := record.get("version")) not in range(1, version + 1):
         raise ValueError(
             f"{path} has format version {found!r}, and this isinglit reads "
-            f"version {version}. A newer file needs a newer isinglit."
+            f"up to version {version}. A newer file needs a newer isinglit."
         )
     try:
         return build(record)
