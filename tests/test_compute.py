@@ -1,8 +1,15 @@
-"""The kernels' cache, and running without the compiler."""
+"""The kernels' cache, containers, and running without the compiler."""
 
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
+
+import proclimits
+import pytest
+
+from isinglit.compute import threads
+from isinglit.compute.limits import require_memory
 
 CALLER = """
 from isinglit.compute.kernels import kernel
@@ -52,3 +59,42 @@ def test_cache_follows_the_sources_that_a_kernel_reaches(tmp_path):
     assert after(constants="FACTOR = 2; UNUSED = 1") == ["4", "1"]
     assert after(callee=CALLEE.replace("+ 1", "+ 2")) == ["6", "0"]
     assert after(constants="FACTOR = 3") == ["9", "0"]
+
+
+def test_a_container_limits_threads_and_memory(monkeypatch):
+    budget = SimpleNamespace(available=10**8)
+    monkeypatch.setattr(proclimits, "get_memory_budget", lambda: budget)
+    with pytest.raises(MemoryError, match="0.10 GB are available"):
+        require_memory(2e8, "A job", "")
+
+    monkeypatch.setattr(threads, "_quota", threads._quota.__wrapped__)
+    monkeypatch.setattr(
+        os, "sched_getaffinity", lambda _: range(64), raising=False
+    )
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    for quota, count in (None, 64), (2.5, 3), (0.2, 1):
+        monkeypatch.setattr(proclimits, "get_cpu_limit", lambda q=quota: q)
+        assert threads.thread_count() == count
+
+
+CHAINS = """
+import zlib
+import isinglit as il
+from isinglit.model.lanes import LANES
+for model in il.lattice(3, 0.3, 0.1), il.curie_weiss(7, 0.8, 0.1):
+    print(zlib.crc32(il.gibbs(model, 150, 3, rng=0).tobytes()))
+print(LANES)
+"""
+
+
+def test_chains_are_the_same_at_any_width_and_without_the_compiler(tmp_path):
+    *compiled, _ = python(CHAINS, tmp_path)
+    for features, lanes in ("", "16"), ("+avx512f", "64"):
+        found = python(
+            CHAINS,
+            tmp_path,
+            NUMBA_DISABLE_JIT="1",
+            NUMBA_CPU_FEATURES=features,
+        )
+        assert found == [*compiled, lanes]

@@ -7,11 +7,13 @@ __all__ = ['require_memory', 'progress_bar']
 
 # %% ../../nbs/compute/03_limits.ipynb #c65376b7
 import sys
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
+import proclimits
 import psutil
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 # %% ../../nbs/compute/03_limits.ipynb #82148651
 def _available_bytes() -> float:
@@ -21,9 +23,8 @@ def _available_bytes() -> float:
         cap = process.rlimit(psutil.RLIMIT_AS)[0]
         if cap != psutil.RLIM_INFINITY:
             room.append(cap - process.memory_info().vms)
-    with suppress(OSError, ValueError):  # no container, or no limit on it
-        cap = int(Path("/sys/fs/cgroup/memory.max").read_text())
-        room.append(cap - process.memory_info().rss)
+    if budget := proclimits.get_memory_budget():
+        room.append(budget.available)
     return max(0, min(room))
 
 
@@ -36,7 +37,7 @@ def require_memory(n_bytes: float, job: str, advice: str) -> None:
         )
 
 # %% ../../nbs/compute/03_limits.ipynb #64b60ce1
-def progress_bar(description: str, total: int | None = None) -> Any:
+def progress_bar(description: str, total: int | None = None) -> "tqdm":
     """A `tqdm` bar to use in a `with` block; call its `update()`."""
     from tqdm import tqdm
 

@@ -6,21 +6,28 @@
 __all__ = ['thread_count', 'use_threads', 'serial_blas', 'thread_map', 'blocks']
 
 # %% ../../nbs/compute/02_threads.ipynb #49cf81d6
+import math
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
+import proclimits
 from threadpoolctl import ThreadpoolController
 
 # %% ../../nbs/compute/02_threads.ipynb #f8efc7f2
 _chosen: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+@cache
+def _quota() -> float:
+    return proclimits.get_cpu_limit() or math.inf
 
 
 def thread_count() -> int:
@@ -31,13 +38,33 @@ def thread_count() -> int:
         cores = len(os.sched_getaffinity(0))
     else:
         cores = os.cpu_count() or 1
+    cores = math.ceil(min(cores, _quota()))
     caps = [os.getenv(f"{name}_NUM_THREADS", "") for name in ("OMP", "NUMBA")]
     return max(1, min([cores, *(int(c) for c in caps if c.isdigit())]))
 
 
 @contextmanager
 def use_threads(count: int) -> Iterator[None]:
-    """Run the calls inside a `with` block on `count` threads."""
+    """Run the calls inside a `with` block on `count` threads.
+
+    Results do not depend on the number. By default there is a thread for each
+    core that the process may use.
+
+    Parameters
+    ----------
+    count
+        The number of threads.
+
+    Returns
+    -------
+    context manager
+        For a `with` statement.
+
+    Examples
+    --------
+    >>> with il.use_threads(1):
+    ...     rows = il.gibbs(il.lattice(4, 0.3), 100, 10, rng=0)
+    """
     if count < 1 or count != int(count):
         raise ValueError(f"count must be a positive whole number: {count}")
     token = _chosen.set(int(count))
@@ -56,7 +83,7 @@ def _libraries() -> ThreadpoolController:
 
 class _BlasLimit:
     def __init__(self) -> None:
-        self.limit: Any = None
+        self.limit = ExitStack()
         self.users = 0
         self.renew_lock()
 
@@ -74,7 +101,9 @@ def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread; `@serial_blas()` decorates a function."""
     with _blas.lock:
         if not _blas.users:
-            _blas.limit = _libraries().limit(limits=1, user_api="blas")
+            _blas.limit.enter_context(
+                _libraries().limit(limits=1, user_api="blas")
+            )
         _blas.users += 1
     try:
         yield
@@ -82,7 +111,7 @@ def serial_blas() -> Iterator[None]:
         with _blas.lock:
             _blas.users -= 1
             if not _blas.users:
-                _blas.limit.restore_original_limits()
+                _blas.limit.close()
 
 # %% ../../nbs/compute/02_threads.ipynb #ff0dff06
 _Piece = TypeVar("_Piece")

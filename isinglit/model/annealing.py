@@ -7,21 +7,22 @@ __all__ = ['works', 'Estimate', 'acceptance_ratio', 'anneal']
 
 # %% ../../nbs/model/14_annealing.ipynb #8c4978c0
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from ..compute.limits import progress_bar
+from ..compute.randomness import Seed, repeatable
 from ..compute.threads import blocks
 from .convergence import MixingError
-from .exact import log_weights
+from .exact import Law, Model
 from .glauber import Dynamics, as_count
+from .sampling import draw
 
 # %% ../../nbs/model/14_annealing.ipynb #a8352c27
 def works(
-    couplings: Any,
-    field: np.ndarray,
+    law: Law,
     base: np.ndarray,
     rows: np.ndarray,
     steps: int,
@@ -32,10 +33,11 @@ def works(
     starts = np.where(rng.logistic(size=rows.shape) < 2 * base, 1, -1)
     found = []
     for way, states in [(1, starts), (-1, rows)]:
-        J, h, b = couplings[::way, ::way], field[::way], base[::way]
+        J, h, b = law.couplings[::way, ::way], law.field[::way], base[::way]
         states = np.array(states[:, ::way], np.int8, order="C")
         path, widths = betas[1:-1][::way, None], np.diff(betas)[::way]
-        dynamics, U = Dynamics(J, h, b), log_weights(J, h - b, states)
+        dynamics = Dynamics(J, h, b, law.potential)
+        U = Law(J, h - b, law.potential).log_weights(states)
         W = widths[0] * U
         for part in blocks(len(path), 256):
             gains = np.empty((len(path[part]), len(states)))
@@ -49,7 +51,21 @@ def works(
 
 # %% ../../nbs/model/14_annealing.ipynb #77ab2f56
 class Estimate(NamedTuple):
-    """A Monte Carlo estimate."""
+    """A Monte Carlo estimate.
+
+    Attributes
+    ----------
+    value
+        The estimate.
+    standard_error
+        Its standard deviation over repeated runs.
+
+    Examples
+    --------
+    >>> value, error = il.lattice(6, 0.2).estimate_log_partition()
+    >>> round(value), error < 0.05
+    (26, True)
+    """
 
     value: float
     standard_error: float
@@ -65,35 +81,49 @@ def acceptance_ratio(forward: np.ndarray, backward: np.ndarray) -> Estimate:
     return Estimate(delta, max(1 / information - 2 / n, 0) ** 0.5)
 
 # %% ../../nbs/model/14_annealing.ipynb #b3d6ae26
-def anneal(
-    model: Any, n_chains: int | None, effort: float, rng: Any
-) -> tuple[Estimate, Estimate]:
-    """Estimates of log Z and the entropy of an `IsingModel`."""
-    J, h, rng = model.couplings, model.field, np.random.default_rng(rng)
-    default = int(np.clip(2**21 // len(h), 128, 2048))
-    n = as_count(default if n_chains is None else n_chains, "n_chains", 64)
-    rows, others = np.split(model.sample(4 * n, rng, effort=effort), [n])
-    base = np.arctanh(0.99 * others.mean(axis=0))
-    most = effort * max(1e6 / Dynamics(J, h).cost, 4096)
-    error = np.inf
+_WORST_ERROR = 0.3  # 1 / sqrt(a dozen)
+
+
+def _lengthen(
+    law: Law,
+    base: np.ndarray,
+    rows: np.ndarray,
+    effort: float,
+    rng: np.random.Generator,
+) -> Estimate:
+    """Delta, from runs of up to a millisecond a chain, or 4,096 steps."""
+    most, error = effort * max(1e6 / Dynamics.of(law).cost, 4096), np.inf
     with progress_bar("Annealing") as bar:
         for steps in (4**k for k in count(2)):
             before = error
             delta, error = acceptance_ratio(
-                *works(J, h, base, rows, steps, rng)
+                *works(law, base, rows, steps, rng)
             )
-            settled = error < 1 / n**0.5 or 0.8 * before < error < 0.3
-            if settled or 4 * steps > most:
+            stalled = 0.8 * before < error < _WORST_ERROR  # it should halve
+            if error < len(rows) ** -0.5 or stalled or 4 * steps > most:
                 break
             bar.update()
-    if error > 0.3:
+    if error > _WORST_ERROR:
         raise MixingError(
             f"After {steps:,} steps of annealing, forward and backward runs "
             "hardly overlap, so log Z cannot be estimated. Allow longer with "
             f"effort={10 * effort:g}, or use more chains."
         )
+    return Estimate(delta, error)
+
+# %% ../../nbs/model/14_annealing.ipynb #f0bf9d3d
+def anneal(
+    model: Model, n_chains: int | None, effort: float, rng: Seed
+) -> tuple[Estimate, Estimate]:
+    """Estimates of a model's log Z and entropy."""
+    law, rng = Law.of(model), repeatable(rng)
+    default = int(np.clip(2**21 // model.n_spins, 128, 2048))
+    n = as_count(default if n_chains is None else n_chains, "n_chains", 64)
+    rows, others = np.split(draw(model, 4 * n, effort, rng), [n])
+    base = np.arctanh(others.sum(axis=0) / (len(others) + 1))
+    delta, error = _lengthen(law, base, rows, effort, rng)
     log_z = float(delta + np.logaddexp(base, -base).sum())
-    H = log_weights(J, h, others)
+    H = law.log_weights(others)
     spread = np.hypot(error, H.std() / len(H) ** 0.5)
     return Estimate(log_z, float(error)), Estimate(
         float(log_z - H.mean()), float(spread)

@@ -175,8 +175,11 @@ class Enumeration:
         """The means and the correlations."""
         d, pairs = len(self.field), [(0, 1), (0, 2), (1, 2)]
         means, products = np.empty(d), np.empty((d, d))
+        each = (
+            thread_map if d > 20 else map
+        )  # below that, a millisecond in all
         for (u, v), P in zip(
-            pairs, thread_map(lambda p: self._law(*p), pairs), strict=True
+            pairs, each(lambda p: self._law(*p), pairs), strict=True
         ):
             for i, j, law in (u, v, P), (v, u, P.T):
                 x, own, p = (
@@ -310,3 +313,11 @@ class Law(NamedTuple):
 
     def log_weights(self, spins: np.ndarray) -> np.ndarray:
         return log_weights(self.couplings, self.field, spins, self.potential)
+
+    def local_fields(self, spins: np.ndarray) -> np.ndarray:
+        """Half the log odds of +1 for each cell, given the rest of its row."""
+        local = spins @ self.couplings + self.field
+        if self.potential is not None:
+            others = (spins > 0).sum(axis=1, keepdims=True) - (spins > 0)
+            local += np.diff(self.potential)[others] / 2
+        return local

@@ -6,12 +6,13 @@
 __all__ = ['scramble', 'Forest', 'as_forest']
 
 # %% ../../nbs/model/05_forest.ipynb #6b07568d
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
 
 from ..compute.kernels import kernel
 from ..compute.limits import require_memory
+from ..compute.randomness import Seed
 from ..compute.threads import blocks, thread_map
 
 # %% ../../nbs/model/05_forest.ipynb #7bc3f3ea
@@ -60,7 +61,7 @@ def _correlations(
 
 # %% ../../nbs/model/05_forest.ipynb #4ad72d3c
 @kernel
-def scramble(seed: int, counter: int) -> Any:
+def scramble(seed: int, counter: int) -> np.uint64:
     """The word at place `counter` in the random stream named `seed`."""
     z = np.uint64(seed) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -147,13 +148,17 @@ class Forest:
         above = self.means()[self._tree[1]]
         return float((up * (1 + above) + down * (1 - above)).sum() / 2)
 
-    def sample(self, n: int, rng: Any = None, nodes: Any = None) -> np.ndarray:
+    def sample(
+        self, n: int, rng: Seed = None, nodes: ArrayLike | None = None
+    ) -> np.ndarray:
         """`n` exact, independent draws, as (n, d) int8 of -1/+1.
 
         If `nodes` is given, only those columns are returned.
         """
         n_spins = len(self._fields)
-        columns = np.arange(n_spins)[slice(None) if nodes is None else nodes]
+        columns = np.arange(n_spins)[
+            slice(None) if nodes is None else np.asarray(nodes, int)
+        ]
         require_memory(
             n * len(columns),
             f"A sample of {n:,} rows and {len(columns):,} spins",
@@ -171,7 +176,9 @@ class Forest:
         return spins
 
 # %% ../../nbs/model/05_forest.ipynb #0147661e
-def as_forest(couplings: Any, field: np.ndarray) -> Forest | None:
+def as_forest(
+    couplings: np.ndarray | sparse.csr_array, field: np.ndarray
+) -> Forest | None:
     """The model as a `Forest`, or None if its graph has a cycle.
 
     `couplings` is dense or sparse, symmetric and zero on the diagonal.

@@ -145,6 +145,10 @@ class Dynamics:
         )
         self.cost = products / 120 + d / 6  # as timed with AVX-512
 
+    @classmethod
+    def of(cls, law: Law, base: np.ndarray | float = 0.0) -> "Dynamics":
+        return cls(law.couplings, law.field, base, law.potential)
+
     def run(
         self,
         states: np.ndarray,
@@ -260,6 +264,5 @@ def gibbs(
     """
     sweeps, rng = as_count(sweeps, "sweeps"), np.random.default_rng(rng)
     states = random_states(as_count(n_chains, "n_chains"), model.n_spins, rng)
-    J, h, potential = Law.of(model)
-    Dynamics(J, h, potential=potential).run(states, sweeps, rng)
+    Dynamics.of(Law.of(model)).run(states, sweeps, rng)
     return states

@@ -6,18 +6,20 @@
 __all__ = ['sufficient_sweeps', 'draw']
 
 # %% ../../nbs/model/10_sampling.ipynb #c5948002
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from ..compute.kernels import kernel
 from ..compute.limits import require_memory
-from .convergence import MixingError, draw_checked
-from .forest import Forest
+from ..compute.randomness import Seed
+from .convergence import draw_checked
+from .exact import Couplings, Law, Model
 from .glauber import as_count, gibbs
 
 # %% ../../nbs/model/10_sampling.ipynb #215eb2f4
+_SLOWEST_RATE = 0.97
+
+
 @kernel
 def _sweeps_until(
     starts: np.ndarray,
@@ -33,20 +35,22 @@ def _sweeps_until(
                 total += influence[k] * p[columns[k]]
             p[i] = min(1.0, total)
         sweeps += 1
-        if p.sum() > len(p) * 0.97**sweeps:
+        if p.sum() > len(p) * _SLOWEST_RATE**sweeps:
             return 0
     return sweeps
 
 
-def sufficient_sweeps(couplings: Any, distance: float = 1e-6) -> int | None:
+def sufficient_sweeps(
+    couplings: Couplings, distance: float = 1e-6
+) -> int | None:
     """Sweeps that provably come within `distance`; None if out of reach."""
     J = sparse.csr_array(couplings)
     layout = J.indptr.astype(np.int64), J.indices.astype(np.int64)
     return _sweeps_until(*layout, np.tanh(np.abs(J.data)), distance) or None
 
 # %% ../../nbs/model/10_sampling.ipynb #4b1d4eda
-def draw(model: Any, n: int, effort: float, rng: Any) -> np.ndarray:
-    """`n` rows from an `IsingModel`, by the surest route that is cheap."""
+def draw(model: Model, n: int, effort: float, rng: Seed) -> np.ndarray:
+    """`n` rows from a model, by the surest route that is cheap."""
     n, rng = as_count(n, "n"), np.random.default_rng(rng)
     if not 0 < effort < np.inf:
         raise ValueError(f"effort must be a positive number: {effort}")
@@ -55,13 +59,9 @@ def draw(model: Any, n: int, effort: float, rng: Any) -> np.ndarray:
         f"A sample of {n:,} rows and {model.n_spins:,} spins",
         "Draw it in parts.",
     )
-    if model.n_spins <= 26 or isinstance(model.solver, Forest):
+    if model.solver is not None:
         return model.solver.sample(n, rng)
-    if sweeps := sufficient_sweeps(model.couplings):
+    J, h, potential = Law.of(model)
+    if potential is None and (sweeps := sufficient_sweeps(J)):
         return gibbs(model, n, sweeps, rng)
-    try:
-        return draw_checked(model.couplings, model.field, n, effort, rng)
-    except MixingError:
-        if model.solver is None:
-            raise
-        return model.solver.sample(n, rng)
+    return draw_checked(J, h, n, effort, rng, potential)

@@ -7,25 +7,26 @@ __all__ = ['place_rungs', 'Sampler']
 
 # %% ../../nbs/model/12_tempering.ipynb #c844d1d9
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..compute.threads import blocks, thread_map
-from .exact import log_weights
-from .glauber import Dynamics, random_states
+from .exact import Law
+from .glauber import BATCH, Dynamics, random_states
+from .jumps import Jump
 
 # %% ../../nbs/model/12_tempering.ipynb #cb88b7f6
 def place_rungs(
-    couplings: Any, field: np.ndarray, most: int, rng: np.random.Generator
+    law: Law, most: int, rng: np.random.Generator
 ) -> np.ndarray | None:
     """Values of beta from 1 down to 0, or None if `most` are too few."""
-    dynamics, betas = Dynamics(couplings, field), [0.0]
-    states = random_states(128, len(field), rng)
+    dynamics, betas = Dynamics.of(law), [0.0]
+    states = random_states(128, len(law.field), rng)
     while betas[-1] < 1:
         if len(betas) >= most:
             return None
-        H = log_weights(couplings, field, states)
+        H = law.log_weights(states)
         step = 1 / max(H.std(), 1 / (betas[-1] or 1))
         betas.append(min(1, betas[-1] + step))
         weights = np.exp(step * (H - H.max()))
@@ -41,18 +42,14 @@ class Sampler:
 
     def __init__(
         self,
-        couplings: Any,
-        field: np.ndarray,
-        jumps: Sequence[Any] = (),
-        betas: Any = (1.0,),
+        law: Law,
+        jumps: Sequence[Jump] = (),
+        betas: ArrayLike = (1.0,),
     ) -> None:
-        self._model, self._dynamics = (
-            (couplings, field),
-            Dynamics(couplings, field),
-        )
-        self.jumps, self.betas = jumps, np.array(betas)
-        self.cost = len(betas) * self.SWEEPS * self._dynamics.cost
-        self.cost += (len(betas) - 1) * (60 + len(field) / 2)
+        self.law, self.jumps, self.betas = law, jumps, np.array(betas)
+        self._dynamics, rungs = Dynamics.of(law), len(self.betas)
+        self.cost = rungs * self.SWEEPS * self._dynamics.cost
+        self.cost += (rungs - 1) * (60 + len(law.field) / 2)  # swaps, as timed
         self.cost += sum(jump.cost for jump in jumps)
 
     def _swap(
@@ -78,7 +75,7 @@ class Sampler:
             return self._dynamics.run(rows, steps * self.SWEEPS, rng)
         H, gains = np.zeros((rungs, n)), np.empty((self.SWEEPS, rungs * n))
         if rungs > 1:
-            H[:] = log_weights(*self._model, rows).reshape(rungs, n)
+            H[:] = self.law.log_weights(rows).reshape(rungs, n)
         for step in range(steps):
             self._dynamics.run(
                 rows, self.SWEEPS, rng, betas=betas, gains=gains
@@ -87,14 +84,15 @@ class Sampler:
                 jump(states[0], rng)
             if rungs > 1:
                 H += gains.sum(axis=0).reshape(rungs, n)
-                H[0] = log_weights(*self._model, states[0])
+                H[0] = self.law.log_weights(states[0])
                 self._swap(states, H, step % 2, rng)
 
     def run(
         self, states: np.ndarray, steps: int, rng: np.random.Generator
     ) -> None:
         """Advance `states`, (rungs, chains, d) int8, in place."""
-        size = 64 * int(np.clip(2**14 // states[:, 0].size, 1, 8))
+        # Pieces of about 1 MB, and of at most 0.2 s, so that Ctrl-C is heard.
+        size = BATCH * int(np.clip(2**14 // states[:, 0].size, 1, 8))
 
         def work(job: tuple[slice, int, int]) -> None:
             chains, count, seed = job
