@@ -7,47 +7,52 @@ __all__ = ['METHODS', 'choose_learner']
 
 # %% ../../nbs/interface/01_methods.ipynb #69b7c457
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 import isinglit
+
+if TYPE_CHECKING:
+    from isinglit.compute.randomness import Seed
+    from isinglit.data.spins import Table
+    from isinglit.learning.fit import Fit
 
 # %% ../../nbs/interface/01_methods.ipynb #ff973d46
 METHODS = {
     "robust": ("contamination",),
     "sparse": ("contamination", "gamma", "rule"),
+    "robust-sparse": ("contamination", "gamma", "rule"),
     "tree": (),
     "pseudolikelihood": (),
     "likelihood": (),
 }
+_WIDEST_ROBUST, _WIDEST_SPARSE = 200, 2000
 
 
-def _automatic(table: Any, options: dict[str, Any]) -> tuple[str, dict]:
+def _automatic(table: "Table", given: set[str]) -> str:
     n_spins = table.spins.shape[1]
-    if n_spins <= 200:
-        options = {"contamination": 0.05} | options
+    if n_spins > _WIDEST_ROBUST and "contamination" not in given:
+        return "sparse" if given or n_spins <= _WIDEST_SPARSE else "tree"
     few_rows = table.weights.sum() < n_spins * (n_spins + 1) / 2
-    if options.keys() == {"contamination"} and not few_rows:
-        return "robust", options
-    return "sparse" if options or n_spins <= 2000 else "tree", options
+    sparse = few_rows or given - {"contamination"}
+    return "robust-sparse" if sparse else "robust"
 
-
-def choose_learner(method: str, table: Any, rng: Any, **options: Any) -> Any:
+# %% ../../nbs/interface/01_methods.ipynb #f652e932
+def choose_learner(
+    method: str, table: "Table", rng: "Seed", **options: float | str | None
+) -> "partial[Fit]":
     """The learner `method` for a `Table`, with the options that are set."""
-    options = {k: v for k, v in options.items() if v is not None}
+    given = {k: v for k, v in options.items() if v is not None}
     if method == "auto":
-        method, options = _automatic(table, options)
+        method = _automatic(table, set(given))
     if method not in METHODS:
         raise ValueError(
             f"method must be auto, {', '.join(METHODS)}; not {method!r}"
         )
-    if unused := sorted(options.keys() - METHODS[method]):
+    if unused := sorted(given.keys() - METHODS[method]):
         raise ValueError(f"{unused[0]} does not apply to method {method}")
-    learner = partial(getattr(isinglit, f"fit_{method}"), rng=rng)
-    if method == "sparse" and "contamination" in options:
-        share = options.pop("contamination")
-        options = {
-            "contamination": share,
-            "learner": partial(learner, **options),
-        }
-        learner = partial(isinglit.fit_robust, rng=rng)
-    return partial(learner, **options)
+    bound = {k: given.pop(k) for k in given.keys() & {"contamination"}}
+    name = f"fit_{method.removeprefix('robust-')}"
+    learner = partial(getattr(isinglit, name), rng=rng, **given)
+    if method == "robust-sparse" or (method == "sparse" and bound):
+        learner = partial(isinglit.fit_robust, rng=rng, learner=learner)
+    return partial(learner, **bound)
