@@ -185,6 +185,9 @@ IDS = "id,q\n" + "".join(f"{k},{k % 5 + 1}\n" for k in range(30))
             for kind in ["sav", "dta", "mat", "npz", "parquet", "xpt", "xz"]
         ],
         (PLAIN[:-3], {}, "line 5 has 2 cells.*cut off"),
+        ("a,b\n1,1\n-1,-1\n1,-", {}, "line 4 ends before its last cell"),
+        ("a,b\nRefused,Refused\n" + "no,yes\nyes,no\n" * 9, {}, "in line 2"),
+        ("a,b\n" + "1,0\n1,1\n" * 50 + ",0\n" * 6, {}, "tick box"),
         (PLAIN[:-2], {}, "line 5 ends before its last cell"),
         (PLAIN.replace("0,0,1", "0,1"), {}, "line 3 has 2 cells"),
         (PLAIN, {"positive": "yes"}, "'yes', which no column holds"),
@@ -278,7 +281,7 @@ def test_a_code_in_place_of_an_answer(read, kept, code):
     assert_array_equal(spins_of(found), with_gaps(ANSWERS.assign(a=kept), 60))
 
 
-@pytest.mark.parametrize("blank", ["", "-"])
+@pytest.mark.parametrize("blank", ["", "-", "NA"])
 @pytest.mark.parametrize("tick", ["1", "x", "Yes", "Cough", "TRUE"])
 def test_tick_boxes(read, tick, blank):
     text = ANSWERS.assign(a=np.where(ANSWERS.a, tick, blank)).to_csv()
@@ -437,3 +440,27 @@ def test_a_missing_reader_names_its_extra(
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(ImportError, match=rf"isinglit\[{extra}\]"):
         read("", name)
+
+
+def test_ratings_in_words(read):
+    scale = ["Never", "Seldom", "Not sure", "Often", "Always"]
+    wanted = ANSWERS.assign(e=0)
+    ratings = RATINGS.assign(e=1 + ANSWERS.e)
+    text = ratings.map(lambda k: scale[k - 1]).to_csv(index=False)
+    with pytest.raises(ValueError, match="scale="):
+        read(text, cutoff=4)
+    assert_array_equal(read(text, cutoff=4, scale=scale), wanted)
+
+    numbered = RATINGS.map(lambda k: f"{k} - {'abcde'[k - 1]}")
+    numbered.loc[:5, "a"] = "6 - Don't know"
+    with pytest.raises(ValueError, match="'a' holds .6 - don't know"):
+        read(numbered.to_csv(index=False), cutoff=4)
+    found = read(numbered.to_csv(index=False), cutoff=4, missing=6)
+    assert_array_equal(spins_of(found), with_gaps(ANSWERS, 6))
+
+
+def test_options_under_a_mostly_empty_row_of_questions(read):
+    top = "ID,Pets,,,,\n,Cat,Dog,Fish,Bird,Rat\n"
+    found = read(top + ANSWERS.to_csv(header=False), index="ID")
+    assert found.columns[1] == "Pets: Dog"
+    assert_array_equal(found, ANSWERS)

@@ -30,6 +30,7 @@ from isinglit.data.columns import (
     chosen_orders,
     fill_ticks,
     mark_missing,
+    number_words,
     read_decimals,
     suits_cutoff,
     use_words,
@@ -96,6 +97,7 @@ class _Options:
     cutoffs: dict[str, float]
     missing: dict[str, list]
     positive: dict[str, list]
+    scale: list[Label]
     decimal: str | None
 
     def columns(self) -> set[str]:
@@ -127,6 +129,7 @@ def _settle_gaps(columns: list[Column], options: _Options) -> None:
 
     def settle(column: Column) -> None:
         read_decimals(column, options.decimal)
+        number_words(column, options.scale)
         column.trusted = options.missing.get(str(column.name)) == []
         mark_missing(column, _labels_for(options.missing, column), signed)
         lone = "*" in options.ticks and len(column.seen()) < 2
@@ -137,8 +140,8 @@ def _settle_gaps(columns: list[Column], options: _Options) -> None:
     _raise_first(check_ticks(columns))
 
 
-def _cut(columns: list[Column], cutoffs: dict[str, float]) -> None:
-    cut = []
+def _cut(columns: list[Column], options: _Options) -> None:
+    cut, cutoffs = [], options.cutoffs
 
     def consider(column: Column) -> None:
         cutoff = cutoffs.get(str(column.name), cutoffs.get("*"))
@@ -147,7 +150,7 @@ def _cut(columns: list[Column], cutoffs: dict[str, float]) -> None:
             cut.append((column, cutoff))
 
     _for_each(columns, consider)
-    _raise_first(check_scales(cut))
+    _raise_first(check_scales(cut, options.scale))
     for column, cutoff in cut:
         apply_cutoff(column, cutoff)
     if (
@@ -208,7 +211,7 @@ def _frame(
     if not (kept := [c for c in columns if str(c.name) not in aside]):
         raise ValueError("the table is empty: every column is left out")
     _settle_gaps(kept, options)
-    _cut([c for c in kept if not c.ticked], options.cutoffs)
+    _cut([c for c in kept if not c.ticked], options)
     _for_each(kept, lambda column: check_two_values(column, lines))
     _for_each(kept, use_words)
     _check_pairs(kept)
@@ -287,6 +290,7 @@ def read_spins(
     columns: Keys = (),
     exclude: Keys = (),
     cutoff: "Cutoffs | None" = None,
+    scale: Sequence[str] = (),
     missing: ByColumn = (),
     positive: ByColumn = (),
     ticks: Keys = (),
@@ -316,6 +320,9 @@ def read_spins(
         Columns to leave out.
     cutoff
         Ratings at or above it become 1, and others 0.
+    scale
+        For ratings in words, the words from low to high. They count as 1, 2,
+        ... for the cut-off. Labels such as "1. Never" need none.
     missing
         Values that mean "no answer", beside blanks, NA and the like. An empty
         list for a column says that it has no such codes, and that its blanks
@@ -371,6 +378,7 @@ def read_spins(
         _cutoffs(cutoff),
         _by_column(missing),
         _by_column(positive),
+        list(map(as_label, _listed(scale))),
         decimal,
     )
     path.stat()

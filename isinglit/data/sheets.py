@@ -20,6 +20,7 @@ import numpy as np
 
 from ..compute.limits import require_memory
 from .formats import choose
+from .strays import looks_like_code
 from .words import Label, as_label
 
 # %% ../../nbs/data/04_sheets.ipynb #2041e311
@@ -110,14 +111,13 @@ def _read_text(path: Path, encoding: str) -> Sheet:
         sheet = _sheet(_records(lines, mark))
     if len(sheet.grid):
         _check_quotes(sheet, mark)
-    if len(sheet.grid) > 2:
-        above = sheet.grid[1:-1, sheet.lengths[-1] - 1]
-        if (
-            last.endswith(mark)
-            and mark != " "
-            and above.all()
-            and sheet.grid[-1].any()
-        ):
+    if (
+        len(sheet.grid) > 2
+        and last == last.rstrip("\r\n")
+        and sheet.grid[-1].any()
+    ):
+        *above, final = sheet.grid[1:, sheet.lengths[-1] - 1].tolist()
+        if sheet.cells[final] in ("", "-") and final not in above:
             raise ValueError(
                 f"line {sheet.lines[-1]} ends before its last cell: the file "
                 "is cut off. If that answer is missing, end the line"
@@ -198,19 +198,17 @@ def _labels_in(sheet: Sheet, codes: np.ndarray) -> set[Label]:
 
 def _continues_header(sheet: Sheet, row: int, missing: set[Label]) -> bool:
     top, below = sheet.grid[row], sheet.grid[row + 1 :]
-    votes = []
+    votes: list[bool] = []
     for j in np.flatnonzero(top):
         cell = sheet.cells[top[j]]
-        if not _is_word(cell) or as_label(cell) in missing | {"-"}:
+        gap = as_label(cell) in missing | {"-"}
+        if gap or not _is_word(cell):
             return False
         foot = _labels_in(sheet, below[len(below) // 2 :, j])
         numbers = foot and not any(isinstance(label, str) for label in foot)
         if numbers or 2 <= len(foot) <= max(2, len(below) / 4):
-            votes.append(
-                _labels_in(sheet, top[j]).isdisjoint(
-                    _labels_in(sheet, below[:, j])
-                )
-            )
+            new = _labels_in(sheet, top[j]) - _labels_in(sheet, below[:, j])
+            votes.append(bool(new) and not looks_like_code(as_label(cell)))
     return 2 * sum(votes) > len(votes)
 
 # %% ../../nbs/data/04_sheets.ipynb #94cb9a9d
@@ -234,7 +232,11 @@ def _first_data_row(
 def _names(rows: np.ndarray) -> list[str]:
     """Column names, from the rows of a header."""
     for row in rows:
-        if all(row[1:]) and len(set(row)) == len(row):
+        if (
+            (row[0] or not rows[0, 0])
+            and all(row[1:])
+            and len(set(row)) == len(row)
+        ):
             return list(row)
     if len(rows) == 1:
         return list(rows[0])
@@ -333,7 +335,11 @@ def read_sheet(
         )
     table = _without_spacing(table._replace(grid=table.grid[:, used]))
     names = _names(whole.cells[top[:, used]])
-    apart = all(names[1:]) and len(set(names)) == len(names)
-    if start and not apart and np.count_nonzero(whole.grid[start - 1]) > 1:
+    apart = all(names) and len(set(names)) == len(names)
+    if (
+        start
+        and not apart
+        and np.count_nonzero(whole.grid[start - 1, used]) > 1
+    ):
         names = _names(whole.cells[whole.grid[start - 1 : end, used]])
     return _with_row_names(names, table), table

@@ -29,6 +29,7 @@ from isinglit.data.conversion import (
 )
 from .names import is_pandas, listing, per_row, places
 from isinglit.data.strays import (
+    SPARE_GAPS,
     check_upright,
     stray_error,
     strays_among_pairs,
@@ -219,7 +220,7 @@ def _refuse_strays(source: "Source | pd.DataFrame", found: Converted) -> None:
     if is_pandas(source) and lone:
         blanks = np.mean(found.spins[:] == 0, axis=0)
         usual = blanks.max(initial=0, where=[len(x) == 2 for x in seen])
-        for j in tick_boxes(seen, blanks, len(source), usual):
+        for j in tick_boxes(seen, blanks, len(source), usual + SPARE_GAPS):
             if not declared[j]:
                 raise tick_error(coding.column(j), seen[j][0])
 
