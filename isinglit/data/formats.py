@@ -53,7 +53,7 @@ def _spss(path: Path, sheet: str | None) -> Typed:
         frame, about = (library.read_por if portable else library.read_sav)(
             path
         )
-    except (library.ReadstatError, library.PyreadstatError) as error:
+    except library.ReadstatError as error:
         raise ValueError(f"it is damaged, or not SPSS's: {error}") from error
     return Typed(frame, about.variable_value_labels)
 

@@ -248,7 +248,8 @@ def _names(rows: np.ndarray) -> list[str]:
 
 
 def _names_rows(column: np.ndarray) -> bool:
-    return 2 < np.count_nonzero(column) == len(np.unique(column[column > 0]))
+    names = column[column > 0]
+    return 2 < len(names) == len(np.unique(names))
 
 
 def _with_row_names(names: list[str], table: Sheet) -> list[str]:
