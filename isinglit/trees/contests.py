@@ -14,7 +14,7 @@ from ..compute.kernels import kernel, popcount
 from ..compute.threads import blocks
 from .draws import Draws, shows_field, strength
 from .lathe import three_node_paths
-from .pairs import correlation, information, pack_rows
+from .pairs import PackedRows, correlation, information
 
 # %% ../../nbs/trees/08_contests.ipynb #4da1daad
 class Standings(NamedTuple):
@@ -136,21 +136,33 @@ def _enter_far(
                 if margin < max(bar, lowest[e]):  # seldom; the call is dear
                     _enter(standings, e, i, j, a, b, margin, n)
 
+# %% ../../nbs/trees/08_contests.ipynb #e3f80121
+@kernel
+def _shared_draws(seen: np.ndarray) -> np.ndarray:
+    counts = np.empty((len(seen), len(seen)), np.float32)
+    for i in range(len(seen)):
+        for j in range(i + 1):
+            count = 0
+            for w in range(seen.shape[1]):
+                count += popcount(seen[i, w] & seen[j, w])
+            counts[i, j] = counts[j, i] = max(count, 1)
+    return counts
+
 # %% ../../nbs/trees/08_contests.ipynb #c4c50542
 class Evidence:
     """The pooled `draws`, ready to judge any tree."""
 
     def __init__(self, draws: Draws) -> None:
-        table = draws.table()
-        self.packed = pack_rows(table, has_missing=True)
-        counts = draws.counts().astype(np.float32)
-        self.counts = counts.T @ np.sign(counts)
-        self.has_field = shows_field(table.sum(axis=0), counts.sum(axis=0))
+        self.sides = draws.sides()
+        down, up = self.sides.transpose(0, 2, 1).copy()
+        every_row = np.full((len(up), 1), ~np.uint64(0))
+        self.packed = PackedRows(up, down, every_row, np.ones(1))
+        downs, ups = np.bitwise_count(self.sides).sum(axis=2, dtype=int)
+        self.has_field = shows_field(ups - downs, ups + downs)
         self.r = self.packed.scores(
             strength if self.has_field else correlation
         )
-        self._sides = np.array([self.packed.down, self.packed.up])
-        self._sides = np.ascontiguousarray(self._sides.transpose(0, 2, 1))
+        self.counts = _shared_draws(np.bitwise_or(*self.sides))
 
     def _carry(self, edges: np.ndarray) -> np.ndarray:
         """The size of each edge's correlation coefficient, kept below 1."""
@@ -175,12 +187,12 @@ class Evidence:
         paths = three_node_paths(edges)
         for some in blocks(paths.shape[1], 2**14):
             near = np.ascontiguousarray(paths[:, some])
-            t = _path_tables(self._sides, near)
+            t = _path_tables(self.sides, near)
             counts = t[:, 0].sum(axis=0)
             t = t if self.has_field else t + t[::-1]
             gains = counts * information(t.reshape(4, -1)).reshape(3, -1)
             gains += minus * (t[0] * t[3] < t[1] * t[2])
-            _enter_near(standings, near, gains, counts)
+            _enter_near(standings, near, gains, counts.clip(1))
         place = np.zeros(d, np.int64)
         place[edges[:, 1]] = np.arange(1, d)
         tree = edges, place[edges[:, 0]], self._carry(edges)

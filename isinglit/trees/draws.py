@@ -6,6 +6,7 @@
 __all__ = ['Batch', 'Draws', 'Plan', 'shows_field', 'strength', 'pair_scores', 'passive_tree', 'passive']
 
 # %% ../../nbs/trees/06_draws.ipynb #9f041fa6
+import sys
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -17,7 +18,22 @@ from .spanning import heaviest_tree
 
 # %% ../../nbs/trees/06_draws.ipynb #cb6ed180
 class Batch(NamedTuple):
-    """One round's samples: (m, k) `values` of the k sorted `nodes`."""
+    """One round's samples.
+
+    Attributes
+    ----------
+    nodes
+        The k spins that were read together, in rising order.
+    values
+        An (m, k) array of -1 and +1, with 0 for a lost reading.
+
+    Examples
+    --------
+    >>> experiment = il.TreeExperiment(3)
+    >>> experiment.tell([[1, 0, None]])
+    >>> experiment.result().batches[0].values.tolist()
+    [[1, -1, 0]]
+    """
 
     nodes: np.ndarray
     values: np.ndarray
@@ -25,10 +41,10 @@ class Batch(NamedTuple):
 
 @dataclass(eq=False)
 class Draws:
-    """The batches bought so far, out of `budget` scalar samples."""
+    """The batches bought so far, out of `budget` scalar samples, if any."""
 
     n_spins: int
-    budget: int
+    budget: int | None
     batches: list[Batch] = field(default_factory=list)
 
     @property
@@ -37,7 +53,12 @@ class Draws:
 
     @property
     def left(self) -> int:
-        return self.budget - self.spent
+        return (self.budget or sys.maxsize) - self.spent
+
+    def account(self) -> str:
+        """What has been spent, in words."""
+        limit = f" of {self.budget:,}" if self.budget else ""
+        return f"{self.spent:,}{limit} samples spent"
 
     def rows_of(self, nodes: np.ndarray) -> np.ndarray:
         """All the draws of `nodes`, which every batch must include."""
@@ -58,7 +79,7 @@ class Draws:
         return counts
 
     def table(self) -> np.ndarray:
-        """Every draw as a row of d spins, with 0 where none was asked for."""
+        """Every draw as a row of d spins, with 0 where there is no reading."""
         n_rows = sum(len(batch.values) for batch in self.batches)
         require_memory(
             2 * n_rows * self.n_spins,
@@ -70,6 +91,11 @@ class Draws:
             table[start : start + len(values), nodes] = values
             start += len(values)
         return table
+
+    def sides(self) -> np.ndarray:
+        """The (2, d, words) bits of the draws where a spin was -1, and +1."""
+        packed = pack_rows(self.table(), has_missing=True)
+        return np.array([packed.down, packed.up]).transpose(0, 2, 1).copy()
 
 # %% ../../nbs/trees/06_draws.ipynb #37ffbabf
 class Plan(NamedTuple):
@@ -85,7 +111,7 @@ class Plan(NamedTuple):
     open: np.ndarray = np.empty(0, bool)
 
 # %% ../../nbs/trees/06_draws.ipynb #2ebcb264
-def shows_field(sums: np.ndarray, counts: np.ndarray | int) -> bool:
+def shows_field(sums: np.ndarray, counts: np.ndarray) -> bool:
     """Whether some spin's sum over `counts` draws is too large for a coin."""
     return bool((sums**2 > 2 * counts * np.log(200 * len(sums))).any())
 
@@ -105,15 +131,17 @@ def strength(tables: np.ndarray) -> np.ndarray:
 # %% ../../nbs/trees/06_draws.ipynb #4d17c0cf
 def pair_scores(rows: np.ndarray) -> np.ndarray:
     """The (d, d) correlations of `rows`, or strengths if a field shows."""
-    packed, n_rows = pack_rows(rows), len(rows)
-    has_field = shows_field(2 * packed.count(packed.up) - n_rows, n_rows)
+    packed = pack_rows(rows, has_missing=not rows.all())
+    up = packed.count(packed.up)
+    down = len(rows) - up if packed.down is None else packed.count(packed.down)
+    has_field = shows_field(up - down, up + down)
     return packed.scores(strength if has_field else correlation)
 
 
 def passive_tree(
     rows: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The best tree for complete `rows`, and the (d, d) scores it used."""
+    """The best tree for whole `rows`, and the (d, d) scores it used."""
     n_rows, d = rows.shape
     r = pair_scores(rows)
     sizes = np.abs(r)
@@ -131,5 +159,5 @@ def passive(draws: Draws, last: Plan | None, rng: np.random.Generator) -> Plan:
     """Buy whole rows, and return their best tree."""
     everyone = np.arange(draws.n_spins)
     if last is None:
-        return Plan(everyone, draws.budget // draws.n_spins)
+        return Plan(everyone, draws.left // draws.n_spins)
     return Plan(everyone, 0, passive_tree(draws.rows_of(everyone), rng)[0])

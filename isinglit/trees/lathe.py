@@ -75,7 +75,8 @@ def _refine(draws: Draws, last: Plan, rng: np.random.Generator) -> np.ndarray:
 
 def lathe(draws: Draws, last: Plan | None, rng: np.random.Generator) -> Plan:
     """The next step of Active-LATHE."""
-    everyone, n = np.arange(draws.n_spins), draws.budget // draws.n_spins
+    everyone = np.arange(draws.n_spins)
+    n = (draws.spent + draws.left) // draws.n_spins
     if last is None:
         return Plan(everyone, max(1, global_share(1) * n // 1000))
     if last.open.any():
