@@ -99,8 +99,9 @@ def _network(study: Study) -> _Parts:
     )
     if study.predictability is not None:
         caption += (
-            " A ring shows predictability: the share of the mistakes made by "
-            "always guessing the commoner answer that the other nodes prevent."
+            " A ring shows predictability: it is empty if the other nodes do "
+            "no better than guessing the commoner answer, and closed if they "
+            "are never wrong."
         )
     yield picture(study.fit.model.plot(rings=study.predictability), caption)
     yield tag(
@@ -119,7 +120,7 @@ def _intervals(study: Study) -> _Parts:
         yield table(
             study.edges(),
             "Every pair, strongest first. The interval is for the true "
-            "coupling, and lies about the de-biased estimate.",
+            "coupling, and surrounds the de-biased estimate.",
         )
 
 # %% ../../nbs/interface/09_article.ipynb #877f8d4e
@@ -187,7 +188,8 @@ def _groups(study: Study) -> _Parts:
         result.tests().reset_index(),
         "Permutation tests of the whole network. Expected is the median under permutation.",
     )
-    named = dict(zip(groups.labels, result.fits, strict=True))
+    titles = f"{groups.column}: {a}", f"{groups.column}: {b}"
+    named = dict(zip(titles, result.fits, strict=True))
     yield picture(
         plot_networks(named),
         "The two networks, with one layout and one scale.",
@@ -197,7 +199,7 @@ def _groups(study: Study) -> _Parts:
         "The differences, untested: blue where the coupling is higher in group a.",
     )
     yield picture(
-        result.plot(names=groups.labels), "The pairs that differ most clearly."
+        result.plot(names=titles), "The pairs that differ most clearly."
     )
     yield table(
         edges.drop(columns=["group_a", "group_b"]),

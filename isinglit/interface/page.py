@@ -99,7 +99,8 @@ pre { white-space: pre-wrap; background: #f4f6f8; padding: .8rem;
   font-size: .85rem }
 figure { margin: 1.5rem 0 }
 figcaption { font-size: .9rem; color: #444; margin: .4rem 0 }
-img { display: block; max-width: 100%; margin: auto }
+img { display: block; max-width: 100%; min-width: min(100%, 42rem);
+  margin: auto }
 .scroll { max-height: 24rem; overflow: auto }
 table { border-collapse: collapse; font-size: .875rem }
 th { position: sticky; top: 0; background: #e9eef2; text-align: left }

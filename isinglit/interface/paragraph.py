@@ -117,7 +117,7 @@ def _analyses(study: Study) -> Iterator[str]:
         if asked.n_bootstrap:
             how = f"{asked.n_bootstrap:,} bootstrap resamples"
         yield (
-            f"The 95% confidence intervals came from {how}, were centred on "
+            f"The 95% confidence intervals came from {how}, were based on "
             "de-biased estimates, and were not adjusted for multiplicity."
         )
     yield (
@@ -151,6 +151,12 @@ def _comparison(study: Study) -> Iterator[str]:
             "used the largest standardised difference in a coupling, and the "
             "p-values of single edges were adjusted for all pairs by a "
             "step-down procedure on that maximum."
+        )
+    fits = [study.fit, *(study.comparison.fits if study.comparison else ())]
+    if any(fit.refitted for fit in fits):
+        yield (
+            "Where a first estimate did not reproduce the data it was "
+            "refitted by likelihood; resampling used the first estimates."
         )
     if study.screened:
         yield (
