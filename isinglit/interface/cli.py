@@ -46,10 +46,11 @@ def _add_reading(group: _ArgumentGroup) -> None:
     add = group.add_argument
     several = partial(add, action="extend", nargs="+", default=[])
     several(
-        "--exclude",
+        "--columns",
         metavar="COLUMN",
-        help="columns to leave out; without a header they are 0, 1, ...",
+        help="the only columns to fit; without a header they are 0, 1, ...",
     )
+    several("--exclude", metavar="COLUMN", help="columns to leave out")
     add(
         "--cutoff",
         action="append",
@@ -57,6 +58,11 @@ def _add_reading(group: _ArgumentGroup) -> None:
         type=cutoff,
         metavar="[COLUMN=]X",
         help="ratings of X or more are +1; may be repeated",
+    )
+    several(
+        "--scale",
+        metavar="WORD",
+        help="a rating's words from low to high, to count as 1, 2, ...",
     )
     several(
         "--missing",
@@ -218,21 +224,18 @@ def _by_column(texts: Sequence[str]) -> dict[str, list[str]]:
     return found
 
 
+_READING = (
+    *("columns", "exclude", "cutoff", "scale", "missing", "positive", "ticks"),
+    *("header", "sheet", "transpose", "decimal", "encoding"),
+)
+
+
 def _reading(args: Namespace) -> dict:
     """The options of `read_spins`."""
     missing = _by_column(args.missing)
     for name in missing.keys() - {"*"}:
         missing[name] += missing.get("*", []) if missing[name] else []
-    same = (
-        "exclude",
-        "ticks",
-        "header",
-        "sheet",
-        "transpose",
-        "decimal",
-        "encoding",
-    )
-    return {name: vars(args)[name] for name in same} | {
+    return {name: vars(args)[name] for name in _READING} | {
         "cutoff": dict(args.cutoff),
         "missing": missing,
         "positive": _by_column(args.positive),
@@ -380,16 +383,16 @@ def _demo(args: Namespace, caught: _Caught) -> None:
     run_demo(path)
 
 # %% ../../nbs/interface/03_cli.ipynb #97e3ac8d
-_KEYWORDS = "exclude|cutoff|missing|positive|ticks|header|sheet|transpose|decimal|encoding"
-
-
 def _complain(kind: str, problem: object) -> None:
     if isinstance(problem, OSError) and problem.filename:
         problem = f"{problem.filename}: {problem.strerror}"
     text = " ".join(str(problem).split())
     text = re.sub(r" \(in a frame,[^)]*\)|data\.T or, for a file, ", "", text)
-    text = re.sub(rf"\b({_KEYWORDS})=(True)?", r"--\1", text)
-    text = re.sub(r"^sample_weight\b", "--weights", text)
+    text = text.replace(
+        "give that column an empty list in missing=", "say --missing COLUMN="
+    )
+    text = re.sub(rf"\b({'|'.join(_READING)})=(True)?", r"--\1", text)
+    text = text.replace("sample_weight", "--weights")
     text = re.sub(r"^counts\b", "--counts", text)
     _show(f"isinglit: {kind}: {text}", sys.stderr)
 

@@ -124,6 +124,11 @@ class Study:
             self.fit.summary(),
             *_reading(self.table, spin_names(self.fit.model)),
         ]
+        for name, value in self.request.cutoffs.items():
+            where = "" if name == "*" else f" in {name!r}"
+            parts.append(
+                f"Cut-off{where}: a rating of {value:g} or more is 1."
+            )
         parts += [r.summary() for r in (self.intervals, self.stability) if r]
         if self.comparison and (groups := self.request.groups):
             a, b = groups.labels

@@ -88,12 +88,7 @@ def _read(title, cells):
         lambda: il.read_spins(path),
         {"pandas read_csv": lambda: pd.read_csv(path)},
         error=lambda frame: abs(frame.count().sum() - np.sum(cells != "")),
-        target=2,
     )
-
-
-def race_read_digits():
-    return _read("50,000 x 100 digits", _cells(["0", "1"], 50_000, 100))
 
 
 def race_read_gaps():
@@ -134,6 +129,55 @@ def race_plot_small():
 
 def race_plot_large():
     return _draw(1000)
+
+
+def _questionnaire(n_spins):
+    rows = il.random_regular(n_spins, 4, 0.25, rng=0).sample(2000, rng=0)
+    return il.fit_sparse(rows).model
+
+
+def race_centrality():
+    import networkx as nx
+
+    model = _questionnaire(50)
+
+    def peer():
+        graph = model.to_networkx()
+        return (
+            dict(graph.degree(weight="weight")),
+            dict(graph.degree(weight="coupling")),
+            nx.closeness_centrality(graph, distance="distance"),
+            nx.betweenness_centrality(graph, weight="distance"),
+        )
+
+    return Race("centrality, 50 spins", model.centrality, {"networkx": peer})
+
+
+def race_what_if():
+    """The peer is the usual method: simulate each changed model in turn."""
+    model = _questionnaire(40)
+
+    def peer():
+        return [
+            il.IsingModel(model.couplings, model.field - unit / 2)
+            .sample(5000, rng=0)
+            .mean()
+            for unit in np.eye(40)
+        ]
+
+    return Race(
+        "what_if, 40 spins, 5,000 draws",
+        lambda: model.what_if(n_draws=5000),
+        {"a simulation for each item": peer},
+    )
+
+
+def race_report():
+    path = _saved(il.chain(20, 0.4).sample(1000, rng=0), "report.csv")
+    command = COMMAND, "fit", path, "--out", path.parent, "--overwrite"
+    options = "--method", "sparse", "--report", "--resamples", "100"
+    title = "isinglit fit --report, 1,000 x 20, 100 resamples"
+    return Race(title, _call(*command, *options))
 
 
 def race_command_line():
