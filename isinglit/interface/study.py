@@ -23,7 +23,7 @@ from ..analysis.stability import Stability
 from ..data.conversion import row_blocks
 from ..data.names import listing
 from ..data.spins import Table
-from ..data.words import as_label, as_typed
+from ..data.words import Label, as_label, as_typed
 from ..learning.checks import FitCheck
 from ..learning.fit import Fit, spin_names
 
@@ -41,7 +41,7 @@ def two_groups(cells: pd.Index, between: Sequence[str] | None) -> TwoGroups:
     """The two groups in a column, or the two that are named `between`."""
     codes, seen = pd.factorize(cells)
     labels = [as_label(cell) for cell in seen]
-    present = [x for x in dict.fromkeys(labels) if x is not None]
+    present: list[Label] = [x for x in dict.fromkeys(labels) if x is not None]
     present.sort(key=lambda x: (isinstance(x, str), x))
     wanted = present if between is None else list(map(as_label, between))
     if len(wanted) != 2 or len(set(wanted) & set(present)) != 2:
@@ -169,7 +169,9 @@ def _reading(table: Table, names: Sequence[str]) -> list[str]:
             f"Missing cells: {gaps.sum():,} ({gaps.mean() / n_rows:.1%}). "
             "Their rows are used."
         )
-        if empty := [names[j] for j in np.flatnonzero(gaps == n_rows)]:
+        if empty := [
+            names[j] for j in np.flatnonzero(gaps == n_rows).tolist()
+        ]:
             lines.append(f"No values at all in {listing(empty)}.")
     return lines
 

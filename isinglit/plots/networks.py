@@ -27,7 +27,7 @@ from isinglit.plots.canvas import (
     size_in_points,
 )
 from .labels import Groups, short_labels
-from .layout import best_grid, route, seat, spring_layout
+from .layout import best_grid, route, seat, settle, spring_layout
 from isinglit.plots.marks import (
     RING,
     RING_INK,
@@ -88,8 +88,8 @@ def _figure_size(boxes: np.ndarray) -> tuple[float, float]:
     return 1.15 * side + 0.2, side / 1.05 + 0.7
 
 
-def _springs(drawn: Sequence[Edges], count: int) -> np.ndarray:
-    """One layout for several networks, from all the edges that are drawn."""
+def _springs(drawn: Sequence[Edges], count: int) -> sparse.csr_array:
+    """The strengths of the springs, from the edges of several networks."""
     if count > MAX_LAID_OUT:
         raise ValueError(
             f"the layout is limited to {MAX_LAID_OUT:,} spins, not {count:,}: "
@@ -98,7 +98,7 @@ def _springs(drawn: Sequence[Edges], count: int) -> np.ndarray:
     i, j = np.concatenate([edges.pairs for edges in drawn]).T
     sizes = np.abs(np.concatenate([edges.values for edges in drawn]))
     upper = sparse.csr_array((sizes, (i, j)), (count, count))
-    return spring_layout(upper + upper.T)
+    return upper + upper.T
 
 # %% ../../nbs/plots/02_networks.ipynb #194edb50
 @dataclass(frozen=True)
@@ -131,10 +131,15 @@ def _as_given(
     return page
 
 
-def _seated(points: np.ndarray, boxes: np.ndarray, room: np.ndarray) -> _Page:
+def _seated(
+    points: np.ndarray,
+    springs: sparse.csr_array,
+    boxes: np.ndarray,
+    room: np.ndarray,
+) -> _Page:
     cell = boxes.max(axis=0) + _GAP
     across, down, font = best_grid(round(_SEATS * len(points)), cell, room)
-    places = seat(points, across, down)
+    places = settle(seat(points, across, down), springs.toarray())
     return _Page(places, np.zeros(2), np.ones(2), min(font, _FONTS[0]))
 
 # %% ../../nbs/plots/02_networks.ipynb #cebbae51
@@ -229,8 +234,8 @@ def draw_networks(
     shares = [_shares(ring, names, count) for ring in rings]
     drawn = [strongest(matrix, max_edges) for matrix in matrices]
     if positions is None:
-        springs = [strongest(matrix, None) for matrix in arranged_by]
-        points = _springs(springs or drawn, count)
+        guides = [strongest(matrix, None) for matrix in arranged_by]
+        points = spring_layout(springs := _springs(guides or drawn, count))
     else:
         points = _points(positions, names, count)
 
@@ -252,10 +257,10 @@ def draw_networks(
     room = _room(row)
     if not labelled:
         page = _fitted(points, 4 * boxes.max(axis=0) / room, 7)
+    elif positions is None:
+        page = _seated(points, springs, boxes, room)
     else:
-        page = (_seated if positions is None else _as_given)(
-            points, boxes, room
-        )
+        page = _as_given(points, boxes, room)
     for ax, edges, ring in zip_longest(row, drawn, shares):
         limits = np.c_[page.low, page.low + page.span]
         ax.set(xlim=limits[0], ylim=limits[1])
