@@ -114,11 +114,10 @@ def test_counts_are_repeats_and_clusters_undo_them(learner):
         by_formula(learner, copies).couplings,
         rtol=0.01,
     )
-    np.testing.assert_allclose(
-        by_formula(learner, spins, sample_weight=counts).couplings,
-        by_formula(learner, copies, people).couplings,
-        rtol=0.08,  # the two fits are shrunk differently
-    )
+    weighted = by_formula(learner, spins, sample_weight=counts).edges()["std"]
+    clustered = by_formula(learner, copies, people).edges()["std"]
+    # Only the weights raise the floor of the cells, by up to a few per cent.
+    assert 1 <= (weighted / clustered).mean() < 1.08
 
 
 @both_fits

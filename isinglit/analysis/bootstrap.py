@@ -22,7 +22,7 @@ from isinglit.analysis.intervals import (
     check_level,
     debias,
     fits_a_field,
-    floor_cells,
+    has_potential,
     is_dense,
     kept_rows,
     pair_labels,
@@ -65,6 +65,8 @@ def _centre(
     has_field: bool,
     rng: np.random.Generator,
 ) -> IsingModel | Debiased:
+    if has_potential(fit):
+        return fit.model
     if dense:
         return plain_fit(fit, kept, has_field, rng).model
     return debias(fit, kept, has_field, rng)
@@ -416,9 +418,8 @@ def bootstrap(
     kept, has_field = kept_rows(fit, table), fits_a_field(fit)
     cells = count_cells(kept, has_field)
     dense = is_dense(fit, cells)
-    centre = _centre(dense, raw, kept, has_field, rng)
-    if isinstance(centre, Debiased):
-        cells = floor_cells(cells, centre)
+    found = debias(raw, kept, has_field, rng)
+    centre = _centre(dense, raw, kept, has_field, rng) if dense else found
     work = partial(_one_resample, refit, table, units, dense, has_field)
     own, debiased = np.stack(
         list(replicate(work, count, "resample", rng, executor)), axis=1
@@ -433,6 +434,8 @@ def bootstrap(
         _raw=by_pair(raw.model.couplings),
         _centre=parameters(centre),
         _variances=debiased.var(0, float, ddof=1) * (1 + 1 / freedom),
-        _cells=cells,
+        _cells=found.cells(cells),
+        _has_field=has_field,
+        _levers=found.levers,
         _freedom=1 / (1 / freedom + 1 / (count - 1)),
     )

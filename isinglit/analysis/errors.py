@@ -22,7 +22,7 @@ from isinglit.analysis.intervals import (
     Intervals,
     debias,
     fits_a_field,
-    floor_cells,
+    has_potential,
     is_dense,
     kept_rows,
     parameters,
@@ -293,6 +293,8 @@ def standard_errors(
         raise TypeError(
             f"fit must be a learner's result, not a {type(fit).__name__}"
         )
+    if has_potential(fit):
+        raise TypeError("a K-pairwise fit has no such formula: use bootstrap")
     table = as_spins(data, sample_weight, fit.model.coding, counts=counts)
     reweighted = sample_weight is not None or counts is not None
     table, rng = _fitted_table(fit, table, reweighted), repeatable(rng)
@@ -302,20 +304,24 @@ def standard_errors(
         count_cells(kept, has_field),
         _shares(table, units, fit.weights),
     )
+    found = debias(fit, kept, has_field, rng)
     if is_dense(fit, cells):
         plain = plain_fit(fit, kept, has_field, rng)
         centre = parameters(plain.model)
         variances = _sandwich_variances(plain, kept, shares, rng)
     else:
-        found = debias(fit, kept, has_field, rng)
-        centre, cells = parameters(found), floor_cells(cells, found)
-        variances = _debiased_variances(found, shares)
+        centre, variances = (
+            parameters(found),
+            _debiased_variances(found, shares),
+        )
         variances[len(found.couplings) :] *= has_field
     freedom = units.freedom(table.weights)
     return StandardErrors(
         model=fit.model,
         _centre=centre,
         _variances=variances * (1 + 1 / freedom),
-        _cells=cells,
+        _cells=found.cells(cells),
+        _has_field=has_field,
+        _levers=found.levers,
         _freedom=freedom,
     )
