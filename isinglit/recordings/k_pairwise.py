@@ -6,6 +6,7 @@
 __all__ = ['log_count_law', 'KPairwiseFit', 'fit_k_pairwise']
 
 # %% ../../nbs/recordings/04_k_pairwise.ipynb #39af5e5c
+import warnings
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -260,6 +261,8 @@ def _maximise(
             if certain or len(kept) >= _AVERAGED * slow:
                 break
             bar.update()
+    if rounds > _MOST_ROUNDS and reversals <= _REVERSALS * slow:
+        warnings.warn("the K-pairwise fit did not settle", RuntimeWarning, 4)
     theta, histogram = np.split(np.mean(kept, axis=0), [len(theta)])
     return _finish(
         _unpack(statistics, theta), source, log_count_law(histogram)
