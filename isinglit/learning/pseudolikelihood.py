@@ -194,9 +194,7 @@ def fit_pseudolikelihood(
         f"A dense fit of {n_spins:,} spins",
         "Use fit_tree, or fewer columns.",
     )
-    again = partial(
-        fit_pseudolikelihood, field=field, penalty=penalty, raw=raw
-    )
+    again = partial(fit_pseudolikelihood, field=field, penalty=penalty)
     penalty = PENALTY if raw and penalty is None else penalty
     (J, h), penalty = estimate(table, field, penalty, rng)
     if field and not raw:
@@ -207,5 +205,5 @@ def fit_pseudolikelihood(
         refitted=refitted,
         penalty=penalty,
         has_field=field,
-        **provenance(table, again),
+        **provenance(table, partial(again, raw=True) if raw else again),
     )

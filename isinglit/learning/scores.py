@@ -16,15 +16,17 @@ from scipy.special import entr
 from ..compute.threads import blocks, thread_map
 from ..data.spins import Rows, Table, TableLike, as_spins
 from .missing import Completion
+from ..model.exact import Law
 from ..model.ising import IsingModel
 
 # %% ../../nbs/learning/06_scores.ipynb #f8fcb601
-def _surprise_with_gaps(model: IsingModel, rows: np.ndarray) -> np.ndarray:
+def _surprise_with_gaps(law: Law, rows: np.ndarray) -> np.ndarray:
     """-log P(cell | the other observed cells), and zero in the gaps."""
-    J, h, found = model.couplings, model.field, np.zeros(rows.shape)
-    filled = Completion(rows, np.ones(len(rows)), 32).update(J, h, 0)
+    found = np.zeros(rows.shape)
+    filled = Completion(rows, np.ones(len(rows)), 32)
+    filled.update(law.couplings, law.field, 0, law.potential)
     starts = np.flatnonzero(np.diff(filled.origin, prepend=-1))
-    margins = 2 * filled.rows * (filled.rows @ J + h)
+    margins = 2 * filled.rows * law.local_fields(filled.rows)
     odds = filled.weights[:, None] * np.exp(np.minimum(-margins, 700))
     found[filled.origin[starts]] = np.log1p(np.add.reduceat(odds, starts))
     return found * (rows != 0)
@@ -34,12 +36,13 @@ def _surprises(
     model: IsingModel, spins: Rows
 ) -> Iterator[tuple[slice, np.ndarray]]:
     J, h = model.couplings.astype(np.float32), model.field.astype(np.float32)
+    law = Law.of(model)._replace(couplings=J, field=h)
 
     def work(block: slice) -> tuple[slice, np.ndarray]:
         rows = spins[block]
         if not rows.all():
-            return block, _surprise_with_gaps(model, rows)
-        margins = 2 * rows * (rows @ J + h)
+            return block, _surprise_with_gaps(law, rows)
+        margins = 2 * rows * law.local_fields(rows)
         return block, np.log1p(np.exp(-abs(margins))) - np.minimum(margins, 0)
 
     return thread_map(work, blocks(len(spins), 2**14 // model.n_spins or 1))

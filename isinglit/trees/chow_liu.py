@@ -6,17 +6,20 @@
 __all__ = ['tree_model', 'TreeFit', 'fit_tree']
 
 # %% ../../nbs/trees/03_chow_liu.ipynb #b719ed3d
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..compute.kernels import kernel
-from ..compute.randomness import repeatable
+from ..compute.randomness import Seed, repeatable
 from ..data.coding import Coding
-from ..data.spins import as_spins
+from ..data.spins import Table, TableLike, as_spins
+from ..learning.conditionals import attainable
 from ..learning.fit import Fit, provenance
+from ..learning.missing import Completion, Parameters, stochastic_em
+from ..learning.pseudolikelihood import TOLERANCE
 from ..model.builders import from_edges
 from ..model.ising import IsingModel
 from isinglit.trees.pairs import (
@@ -24,6 +27,7 @@ from isinglit.trees.pairs import (
     correlation,
     information,
     pack_rows,
+    weight_digits,
 )
 from .spanning import heaviest_tree
 
@@ -53,7 +57,7 @@ def _with_margins(
     top = np.where(middle > 0, 2 * psi * a * b, root - middle)
     return top / np.where(middle > 0, middle + root, 2 * (1 - psi))
 
-
+# %% ../../nbs/trees/03_chow_liu.ipynb #7ddeaad3
 def tree_model(
     packed: PackedRows,
     edges: np.ndarray,
@@ -69,22 +73,20 @@ def tree_model(
         edges, tables = edges[real], tables[:, real]
     else:
         tables += smoothing
-    itself = np.arange(d).repeat(2).reshape(d, 2)
-    singles = packed.tables(itself)[[0, 3]] + 2 * smoothing
-    if not has_field:
-        tables, singles = tables + tables[::-1], singles + singles[::-1]
-    empty = np.r_[itself[singles.min(0) == 0], edges[tables.min(0) == 0]]
-    if len(empty):
-        where = " and ".join(map(coding.column, sorted(set(empty[0]))))
+        tables += tables[::-1].copy()
+    if len(empty := edges[tables.min(0) == 0]):
+        where = " and ".join(map(coding.column, sorted(empty[0])))
         raise ValueError(
             f"the table of {where} has an empty cell, which would make the "
             "model infinite: use a positive smoothing"
         )
-    singles /= singles.sum(axis=0)
-    i, j = edges.T
-    if packed.down is not None:
-        odds = tables[0] / tables[1] * tables[3] / tables[2]
-        tables = _with_margins(odds, singles[:, i], singles[:, j])
+    down, _, _, up = packed.tables(np.arange(d).repeat(2).reshape(d, 2))
+    means = (
+        attainable((up - down) / (up + down + 1e-300), up + down) * has_field
+    )
+    singles, (i, j) = np.array([1 - means, 1 + means]) / 2, edges.T
+    odds = tables[0] / tables[1] * tables[3] / tables[2]
+    tables = _with_margins(odds, singles[:, i], singles[:, j])
     x, y = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])
     J, a, b = np.array([x * y, x, y]) @ np.log(tables) / 4
     alone = np.log(singles[1] / singles[0]) / 2
@@ -92,10 +94,106 @@ def tree_model(
     field += np.bincount(j, b - alone[j], d)
     return from_edges(d, edges, J, field * has_field, coding)
 
-# %% ../../nbs/trees/03_chow_liu.ipynb #7ddeaad3
+# %% ../../nbs/trees/03_chow_liu.ipynb #a9ffdf95
+@dataclass(frozen=True)
+class _Options:
+    smoothing: float
+    prune: bool
+    simplified: bool
+
+    def score(self, tables: np.ndarray) -> np.ndarray:
+        if self.simplified:
+            r = correlation(tables)
+            return r * np.abs(r) / 2
+        return information(_smooth(tables, self.smoothing))
+
+# %% ../../nbs/trees/03_chow_liu.ipynb #74d2ef37
+def _scores(
+    packed: PackedRows, weights: np.ndarray, options: _Options
+) -> np.ndarray:
+    if packed.up.shape[1] > 128 and len(packed.scales) > 1:
+        masks, scales = weight_digits(weights, places=4)
+        packed = replace(packed, masks=masks, scales=scales)
+    return packed.scores(options.score)
+
+# %% ../../nbs/trees/03_chow_liu.ipynb #ded68c58
+_Tree = tuple[IsingModel, np.ndarray, np.ndarray]
+
+
+def _grow(
+    scores: np.ndarray,
+    packed: PackedRows,
+    observed: PackedRows,
+    coding: Coding,
+    options: _Options,
+    rng: np.random.Generator,
+) -> _Tree:
+    d, edges = len(scores), heaviest_tree(scores, rng)
+    tables = packed.tables(edges)
+    gains = information(
+        tables + tables[::-1] if options.simplified else tables
+    )
+    if options.prune and d > 1:
+        counts = np.maximum(observed.tables(edges).sum(axis=0), 1)
+        keep = counts * gains > np.log(counts**0.5 * d * (d - 1) / 2)
+        edges, gains = edges[keep], gains[keep]
+    has_field = not options.simplified
+    return (
+        tree_model(packed, edges, coding, options.smoothing, has_field),
+        edges,
+        gains,
+    )
+
+# %% ../../nbs/trees/03_chow_liu.ipynb #e79b348c
+def _grow_with_gaps(
+    table: Table,
+    observed: PackedRows,
+    options: _Options,
+    rng: np.random.Generator,
+) -> _Tree:
+    luck = np.log(3 * table.spins.shape[1])
+    chance = observed.scores(lambda t: luck / np.maximum(t.sum(axis=0), 0.1))
+
+    def grow(packed: PackedRows, weights: np.ndarray) -> _Tree:
+        scores = _scores(packed, weights, options) - chance
+        return _grow(scores, packed, observed, table.coding, options, rng)
+
+    def regrow(filled: Completion) -> _Tree:
+        return grow(pack_rows(filled.rows, filled.weights), filled.weights)
+
+    def parameters(tree: _Tree) -> Parameters:
+        return tree[0].couplings, tree[0].field
+
+    filled, start = (
+        Completion(table.spins, table.weights),
+        grow(observed, table.weights),
+    )
+    average = stochastic_em(
+        lambda rows, _: parameters(regrow(rows)),
+        filled,
+        rng,
+        TOLERANCE,
+        parameters(start),
+    )
+    return regrow(filled.update(*average, rng))
+
+# %% ../../nbs/trees/03_chow_liu.ipynb #e15cd896
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class TreeFit(Fit):
-    """A fitted tree or forest: (k, 2) `edges` and their `information`."""
+    """A fitted tree or forest.
+
+    Attributes
+    ----------
+    edges
+        The positions of each edge's two spins, as a (k, 2) array.
+    information
+        Each edge's mutual information, in nats.
+
+    Examples
+    --------
+    >>> il.fit_tree(il.chain(4, 0.5).sample(1000, rng=0)).information.round(1)
+    array([0.1, 0.1, 0.1])
+    """
 
     edges: np.ndarray
     information: np.ndarray
@@ -108,62 +206,63 @@ class TreeFit(Fit):
             f"{self.information.sum():.3f} nats of mutual information"
         ]
 
-# %% ../../nbs/trees/03_chow_liu.ipynb #a9ffdf95
+# %% ../../nbs/trees/03_chow_liu.ipynb #e671a3b3
 def fit_tree(
-    data: Any,
+    data: TableLike,
     smoothing: float = 1.0,
     *,
-    sample_weight: Any = None,
-    counts: Any = None,
+    sample_weight: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
     prune: bool = False,
     simplified: bool = False,
-    rng: Any = None,
+    rng: Seed = None,
 ) -> TreeFit:
-    """Fit the most likely tree to an (n, d) table, by Chow and Liu's method.
+    """Fit the most likely tree, by Chow and Liu's method.
 
-    `smoothing` is a pseudo-count for each cell of a pair's table. `prune`
-    drops the edges that chance could explain, which leaves a forest.
-    `simplified` assumes positive couplings and no field, and weighs pairs by
-    their correlation. `rng` only breaks ties.
+    Parameters
+    ----------
+    data
+        A row for each observation, and two values to a column. Gaps may
+        depend on the answers given, but not on those withheld.
+    smoothing
+        A pseudo-count for each cell of a pair's table. It shrinks the
+        couplings, and leaves the rates alone.
+    sample_weight, counts
+        Relative weights, and frequencies, of the rows.
+    prune
+        Drop the edges that chance could explain, which leaves a forest.
+    simplified
+        Assume positive couplings and no field, and weigh pairs by their
+        correlation.
+    rng
+        Breaks ties and fills gaps. By default the fit repeats exactly.
+
+    Returns
+    -------
+    TreeFit
+        The model, which has exact inference at any size, and its edges.
+
+    Examples
+    --------
+    >>> il.fit_tree(il.chain(4, 0.5).sample(1000, rng=0)).edges.tolist()
+    [[0, 1], [1, 2], [2, 3]]
     """
     if not 0 <= smoothing < np.inf:
         raise ValueError(f"smoothing must be finite and >= 0: {smoothing}")
-    table = as_spins(data, sample_weight, counts=counts)
-    n_rows, d = table.spins.shape
+    table, rng = as_spins(data, sample_weight, counts=counts), repeatable(rng)
+    options = _Options(float(smoothing), prune, simplified)
     packed = pack_rows(table.spins, table.weights, table.has_missing)
-
-    def score(tables: np.ndarray) -> np.ndarray:
-        counts = tables.sum(axis=0) if table.has_missing else n_rows
-        if simplified:
-            r = correlation(tables)
-            found = r * np.abs(r) / 2
-        else:
-            found = information(_smooth(tables, float(smoothing)))
-        return found - table.has_missing * np.log(3 * d) / np.maximum(
-            counts, 0.1
+    if table.has_missing:
+        model, edges, gains = _grow_with_gaps(table, packed, options, rng)
+    else:
+        scores = _scores(packed, table.weights, options)
+        model, edges, gains = _grow(
+            scores, packed, packed, table.coding, options, rng
         )
-
-    edges = heaviest_tree(packed.scores(score), repeatable(rng))
-    tables = packed.tables(edges)
-    gains = information(tables + tables[::-1] if simplified else tables)
-    if prune and d > 1:
-        counts = np.maximum(tables.sum(axis=0), 1)
-        keep = counts * gains > np.log(counts**0.5 * d * (d - 1) / 2)
-        edges, gains = edges[keep], gains[keep]
     return TreeFit(
-        model=tree_model(
-            packed, edges, table.coding, smoothing, not simplified
-        ),
-        **provenance(
-            table,
-            partial(
-                fit_tree,
-                smoothing=smoothing,
-                prune=prune,
-                simplified=simplified,
-            ),
-        ),
+        model=model,
         method="simplified Chow-Liu" if simplified else "Chow-Liu",
         edges=edges,
         information=gains,
+        **provenance(table, partial(fit_tree, **vars(options))),
     )
