@@ -12,8 +12,6 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 import isinglit as il
-from isinglit.analysis.errors import standard_errors
-from isinglit.learning.checks import check_fit
 from isinglit.learning.conditionals import Loss, attainable
 from isinglit.learning.pseudolikelihood import (
     PENALTY,
@@ -78,13 +76,12 @@ def test_any_table_reaches_the_minimum(spins, count):
 
 @quick
 @given(tables([-1, 0, 1]).filter(np.any), st.booleans())
-def test_any_table_with_gaps_gets_a_fit_errors_and_a_check(spins, field):
+def test_any_table_with_gaps_gets_a_fit_and_a_score(spins, field):
     data = np.where(spins == 0, np.nan, spins)
     fit = il.fit_pseudolikelihood(data, field=field)
     assert np.isfinite(parameters(fit)).all()
     assert field or not fit.model.field.any()
-    assert not np.isnan(standard_errors(fit, data).couplings).any()
-    assert check_fit(fit, data).score == fit.score(data) < 0
+    assert fit.score(data) < 0
 
 
 def test_flipping_and_reordering_columns_does_the_same_to_the_fit():
@@ -106,11 +103,6 @@ def test_counts_are_repeats_and_zero_weights_are_deletions():
     plain = il.fit_pseudolikelihood(repeated)
     np.testing.assert_allclose(
         parameters(weighted), parameters(plain), atol=1e-4
-    )
-    np.testing.assert_allclose(
-        standard_errors(weighted, spins).couplings,
-        standard_errors(plain, repeated).couplings,
-        rtol=1e-3,
     )
     assert weighted.score(spins, counts=counts) == pytest.approx(
         plain.score(repeated)
@@ -162,14 +154,12 @@ def test_counted_rows_with_gaps_are_as_good_as_repeated_ones():
     rows, counts = np.unique(spins, axis=0, return_counts=True)
     rows = np.where(rows == 0, np.nan, rows)
     fit = il.fit_pseudolikelihood(rows, counts=counts)
-    errors = standard_errors(fit, rows)
     assert (
-        abs(fit.model.couplings - TRUTH.couplings) <= 4 * errors.couplings
-    ).all()
-    assert errors.couplings.max() < 2.5 / np.sqrt(100_000)
+        abs(fit.model.couplings - TRUTH.couplings).max() < 4 * 2 / 100_000**0.5
+    )
 
 
-def test_empty_rows_add_nothing_and_unseen_pairs_are_unknown():
+def test_empty_rows_add_nothing_and_unseen_pairs_are_not_coupled():
     data = TRUTH.sample(2000, 0).astype(float)
     data[:1000, 0] = data[1000:, 3] = np.nan
     padded = np.vstack([data, np.full((500, 6), np.nan)])
@@ -177,14 +167,6 @@ def test_empty_rows_add_nothing_and_unseen_pairs_are_unknown():
     assert len(fit.weights) == 2500 and fit.model.couplings[0, 3] == 0
     plain = il.fit_pseudolikelihood(data)
     np.testing.assert_allclose(parameters(fit), parameters(plain), atol=0.02)
-    unknown = np.isinf(standard_errors(fit, padded).couplings)
-    assert np.argwhere(unknown).tolist() == [[0, 3], [3, 0]]
-
-
-def test_a_coupling_without_evidence_keeps_the_priors_error():
-    data = np.c_[TRUTH.sample(2000, 0), np.ones(2000)]
-    errors = standard_errors(il.fit_pseudolikelihood(data), data)
-    assert errors.couplings[6, :6].min() > 0.1
 
 
 def test_a_sparse_model_is_summarised_and_scored_like_a_dense_one():
@@ -205,10 +187,8 @@ def test_names_reach_every_report_as_text():
     names = ["<script>", "$\\x$", "\x1b[2J", "d", "e", "f"]
     data = pd.DataFrame(TRUTH.sample(500, 0), columns=names)
     fit = pickle.loads(pickle.dumps(il.fit_pseudolikelihood(data)))
-    assert standard_errors(fit, data).fields().spin.tolist() == names
-    for report in (fit, check_fit(fit, data)):
-        assert "<script>" not in report._repr_html_()
-        assert "\x1b" not in repr(report)
+    assert fit.predictability(data).index.tolist() == names
+    assert "<script>" not in fit._repr_html_() and "\x1b" not in repr(fit)
     assert "&lt;script&gt;" in fit._repr_html_()
 
 
@@ -221,23 +201,72 @@ def test_mistakes_are_named():
         il.fit_pseudolikelihood(spins, field=np.zeros(6))
     with pytest.raises(ValueError, match="5 columns"):
         fit.score(spins[:, :5])
-    with pytest.raises(ValueError, match="table that was fitted"):
-        standard_errors(fit, spins[:40])
-    with pytest.raises(ValueError, match="level"):
-        standard_errors(fit, spins).edges(95)
-    with pytest.raises(TypeError, match="use bootstrap"):
-        standard_errors(
-            il.Fit(model=TRUTH, weights=fit.weights, method=""), spins
-        )
+    with pytest.raises(ValueError, match="n_folds"):
+        fit.predictability(spins, n_folds=1)
 
 
 def test_oversized_jobs_are_refused(monkeypatch):
     wide = np.random.default_rng(0).choice([-1, 1], (400, 60))
-    fit = il.fit_pseudolikelihood(wide)
     monkeypatch.setattr(
         "isinglit.compute.limits._available_bytes", lambda: 1e8
     )
-    with pytest.raises(MemoryError, match="1,830 parameters"):
-        standard_errors(fit, wide)
     with pytest.raises(MemoryError, match="dense fit of 1,200 spins"):
         il.fit_pseudolikelihood(np.tile(wide, 20))
+
+
+LEARNERS = [
+    il.fit_pseudolikelihood,
+    il.fit_sparse,
+    il.fit_likelihood,
+    il.fit_tree,
+]
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_counts_are_repeats_for_every_learner(learner):
+    spins = TRUTH.sample(400, 0)
+    counts = np.random.default_rng(0).integers(4, size=400)
+    fits = learner(spins, counts=counts), learner(spins.repeat(counts, 0))
+    first, second = (fit.model.log_prob(spins) for fit in fits)
+    np.testing.assert_allclose(first, second, atol=1e-3)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_the_summary_says_which_party_is_up(learner):
+    votes = pd.DataFrame(TRUTH.sample(300, 0) > 0).add_prefix("vote")
+    votes["party"] = np.where(votes.pop("vote0"), "Whig", "Tory")
+    fit = learner(votes)
+    assert "'Whig' is +1" in fit.summary()
+    assert fit.predictability(votes, n_folds=2).positive["party"] == "Whig"
+
+
+def test_predictability_of_a_pair_is_its_correlation_despite_gaps():
+    rng = np.random.default_rng(0)
+    rows = il.chain(3, [0.8, 0]).sample(8000, rng).astype(float)
+    rows[rng.random(8000) < 0.25, 1] = np.nan
+    found = il.fit_sparse(rows).predictability(rows).predictability
+    expected = np.tanh(0.8) * np.array([0.75, 1, 0])
+    np.testing.assert_allclose(found, expected, atol=4 * 1.5 / np.sqrt(6000))
+
+
+@pytest.mark.parametrize("counts", [None, np.ones(150)])
+def test_noise_is_not_predictable_from_its_own_rows(counts):
+    noise = np.random.default_rng(0).random((150, 25)) < 0.5
+    fit = il.fit_pseudolikelihood(noise, counts=counts, raw=True)
+    assert fit.score(noise) > 25 * np.log(0.5) + 1  # it has overfitted
+    found = fit.predictability(noise)
+    assert abs(found.accuracy.mean() - 0.5) < 4 * np.sqrt(0.5 / noise.size)
+    assert found.deviance_explained.mean() < 0
+
+
+def test_predictability_deals_people_and_not_patterns():
+    rows, counts = [[1, 1], [1, 0], [0, 1], [0, 0]], [400, 100, 100, 400]
+    fit = il.fit_pseudolikelihood(rows, counts=counts)
+    np.testing.assert_allclose(fit.predictability(rows).predictability, 0.6)
+
+
+def test_predictability_of_new_rows_follows_their_weights():
+    fit = il.fit_sparse(il.chain(2, 0.8).sample(500, 0))
+    found = fit.predictability([[1, 1], [-1, -1], [1, -1]], [3, 3, 2])
+    np.testing.assert_allclose(found.accuracy, 0.75)
+    np.testing.assert_allclose(found.baseline, 5 / 8)

@@ -45,7 +45,7 @@ def test_every_point_of_a_path_is_a_minimum(n_rows, n_spins, seed):
     weights = rng.uniform(0.5, 1.5, n_rows)
     regressions = Regressions(spins, weights)
     spin = rng.integers(n_spins)
-    path = regressions.path(spin, weights)
+    path = regressions.path(spin)
     if path.penalties[0] < 1e-6:
         assert not path.couplings[0].any()
         return
@@ -89,7 +89,9 @@ def test_penalty_means_what_it_does_in_scikit_learn():
 
 @pytest.mark.parametrize("rule", ["and", "or"])
 def test_the_rule_averages_the_two_regressions(rule):
-    fit = il.fit_sparse(il.lattice(4, 0.3).sample(300, rng=0), rule=rule)
+    fit = il.fit_sparse(
+        il.lattice(4, 0.3).sample(300, rng=0), rule=rule, raw=True
+    )
     chosen = fit.nodewise != 0
     assert (chosen != chosen.T).any()
     kept = chosen & chosen.T if rule == "and" else chosen | chosen.T
@@ -102,7 +104,7 @@ def test_each_spin_takes_the_least_ebic_of_its_whole_path(gamma):
     spins, ones = il.lattice(5, 0.25).sample(400, rng=0), np.ones(400)
     fit, regressions = il.fit_sparse(spins, gamma), Regressions(spins, ones)
     for spin, penalty in enumerate(fit.penalties):
-        path = regressions.path(spin, ones)
+        path = regressions.path(spin)
         ebic = 2 * path.losses + path.sizes * np.log(400 * 24 ** (2 * gamma))
         assert penalty == pytest.approx(path.penalties[ebic.argmin()], 1e-4)
 
@@ -181,4 +183,47 @@ def test_bad_options_are_named(options):
 
 def test_too_many_columns_are_refused():
     with pytest.raises(MemoryError, match="fewer columns"):
-        il.fit_sparse(np.ones((2, 400_000), np.int8))
+        il.fit_sparse(np.broadcast_to(np.int8(1), (300, 60_000)))
+
+
+@pytest.mark.parametrize("slips", [0, 1, 20])
+@pytest.mark.parametrize("copied", [[3], [3, 4]])
+def test_near_copies_share_the_edges_of_their_item(copied, slips):
+    spins = TRUTH.sample(2000, rng=2)
+    again = spins[:, copied]
+    for k in range(len(copied)):
+        again[100 * k : 100 * k + slips, k] *= -1
+    J = il.fit_sparse(np.c_[spins, again], raw=True).model.couplings
+    item = np.eye(8)[[*range(8), *copied]]
+    expected = il.fit_sparse(spins, raw=True).model.couplings
+    found = np.diag(item.T @ J @ item, 1)
+    np.testing.assert_allclose(found, np.diag(expected, 1), atol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("shared", "joined"), [(1, False), (2, False), (6, True)]
+)
+def test_rare_items_need_more_than_a_coincidence(shared, joined):
+    rare = np.zeros((600, 30), bool)
+    rare[:shared, :2] = True
+    J = il.fit_sparse(np.c_[SPINS > 0, rare]).model.couplings
+    assert (J[8, 9] > 0) == joined
+
+
+def test_with_gaps_the_edges_belong_to_the_data():
+    rng = np.random.default_rng(0)
+    cells = il.lattice(4, 0.25).sample(400, rng).astype(float)
+    cells[rng.random(cells.shape) < 0.1] = np.nan
+    edges = il.fit_sparse(cells).model.couplings != 0
+    for seed in range(3):
+        order = rng.permutation(16)
+        found = il.fit_sparse(cells[:, order], rng=seed).model.couplings != 0
+        assert np.sum(found != edges[np.ix_(order, order)]) <= 2
+
+
+def test_filled_gaps_invent_no_edges():
+    rng = np.random.default_rng(0)
+    cells = rng.choice([-1.0, 1.0], (1000, 12))
+    cells[:, :4][rng.random((1000, 4)) < 0.7] = np.nan
+    # Each of the 132 choices is wrong less than 0.6% of the time.
+    assert np.count_nonzero(il.fit_sparse(cells).nodewise) <= 4

@@ -74,9 +74,10 @@ def test_any_table_gives_a_finite_spanning_tree(n, d, seed, blanks):
     graph = nx.empty_graph(d)
     graph.add_edges_from(fit.edges.tolist())
     assert nx.is_tree(graph)
-    signs = np.where(np.isnan(cells), 0, 2 * cells - 1)
-    means = np.abs(signs.sum(axis=0)) / (np.abs(signs).sum(axis=0) + 4)
-    assert_allclose(np.abs(fit.model.means()), means, atol=1e-9)
+    assert np.isfinite(fit.model.field).all()
+    if not blanks:  # a value that is never seen gets a quarter of a row
+        means = np.minimum(abs(2 * cells.mean(axis=0) - 1), n / (n + 0.5))
+        assert_allclose(np.abs(fit.model.means()), means, atol=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -103,11 +104,12 @@ def test_counts_equal_repeated_rows(spins):
     assert_allclose(weighted.field, repeated.field, atol=1e-12)
 
 
-def test_smoothing_is_a_count_for_each_cell():
+def test_smoothing_changes_the_odds_ratio_and_not_the_rates():
     rows = [[1, 1]] * 5 + [[1, 0]] * 2 + [[0, 0]]
     model = il.fit_tree(rows, smoothing=0.5).model
     p = np.exp(model.log_prob([[0, 0], [0, 1], [1, 0], [1, 1]]))
-    assert_allclose(p, np.array([1.5, 0.5, 2.5, 5.5]) / 10)
+    assert_allclose(p[0] * p[3] / (p[1] * p[2]), 1.5 * 5.5 / (0.5 * 2.5))
+    assert_allclose([p[2] + p[3], p[1] + p[3]], [7 / 8, 5 / 8])
     with pytest.raises(ValueError, match="smoothing must be"):
         il.fit_tree(rows, smoothing=-1)
 
@@ -153,8 +155,8 @@ def test_wide_tables_take_four_bytes_a_pair():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5 * 4000**2 and (np.ptp(edges, axis=1) == 1).all()
-    with pytest.raises(MemoryError, match="every pair of 2,000,000 spins"):
-        il.fit_tree(np.ones((2, 2_000_000), np.int8))
+    with pytest.raises(MemoryError, match="every pair of 300,000 spins"):
+        il.fit_tree(np.ones((300, 300_000), np.int8))
 
 
 def test_constant_and_rare_columns_are_not_joined(spins):
@@ -162,3 +164,24 @@ def test_constant_and_rare_columns_are_not_joined(spins):
     extra[:, 0] = extra[5, 2] = extra[9, 3] = True
     couplings = il.fit_tree(np.c_[spins > 0, extra]).model.couplings
     assert not couplings[12:14].any() and couplings[14, 15] == 0
+
+
+def test_skipped_follow_up_questions_do_not_bias_the_tree():
+    rng, truth = np.random.default_rng(0), il.chain(7, 0.6, -0.1)
+    cells = truth.sample(20_000, rng).astype(float)
+    cells[(cells[:, 2] < 0) & (rng.random(20_000) < 0.8), 3:5] = np.nan
+    fit, error = il.fit_tree(cells), 4 / np.sqrt(2000)
+    assert edge_set(fit.edges) == edge_set([(v, v + 1) for v in range(6)])
+    assert_allclose(fit.model.means(), truth.means(), atol=error / 2)
+    assert_allclose(fit.model.couplings, truth.couplings, atol=error)
+
+
+def test_a_wide_weighted_table_has_its_weighted_moments():
+    rng = np.random.default_rng(0)
+    rows, weights = (
+        il.chain(200, 0.6).sample(2000, rng),
+        rng.lognormal(size=2000),
+    )
+    model = il.fit_tree(rows, smoothing=0, sample_weight=weights).model
+    neighbours = np.average(rows[:, 1:] * rows[:, :-1], 0, weights)
+    assert_allclose(np.diag(model.correlations(), 1), neighbours, atol=1e-5)

@@ -103,9 +103,7 @@ def _select(
         apart = nodewise.copy()
         apart[twins] = regressions.best(twins, prices, evidence * ~copies)[0]
         rescued = _share_out(apart, copies)
-        couplings = np.where(
-            (nodewise * nodewise.T == 0) & (rescued != 0), rescued, couplings
-        )
+        couplings = np.where(rescued, rescued, couplings)
     field, constant = (
         regressions.fields(couplings),
         np.flatnonzero(~regressions.varies),
