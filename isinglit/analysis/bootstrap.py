@@ -133,7 +133,7 @@ class Bootstrap(Intervals):
     coupling_draws: np.ndarray
     field_draws: np.ndarray
     debiased_draws: np.ndarray
-    _raw: np.ndarray  # the couplings on all the data, fitted as the draws were
+    _raw: Fit  # all the data, fitted as the resamples were
 
     @property
     def strength_draws(self) -> np.ndarray:
@@ -212,10 +212,11 @@ class Bootstrap(Intervals):
             ]
         else:
             labels = spin_labels(self.model)
+            first = by_pair(self._raw.model.couplings)
             every = np.array(
                 [
                     centralities(as_matrix(J), [kind])[kind]
-                    for J in (self._raw, *self.coupling_draws)
+                    for J in (first, *self.coupling_draws)
                 ]
             )
             values, draws, hidden = every[0], every[1:], np.zeros(len(labels))
@@ -330,7 +331,7 @@ class Bootstrap(Intervals):
 
     def _lines(self) -> list[str]:
         draws, pairs = self.coupling_draws, by_pair(self.model.couplings)
-        lines = [f"{len(draws):,} resamples of a fit by {self.fit.method}"]
+        lines = [f"{len(draws):,} resamples of a fit by {self._raw.method}"]
         if not pairs.any():
             return [*lines, "The fit has no edges", *self._verdicts()]
         if not pairs.all():
@@ -431,7 +432,7 @@ def bootstrap(
         coupling_draws=own[:, :-d],
         field_draws=own[:, -d:],
         debiased_draws=debiased[:, :-d],
-        _raw=by_pair(raw.model.couplings),
+        _raw=raw,
         _centre=parameters(centre),
         _variances=debiased.var(0, float, ddof=1) * (1 + 1 / freedom),
         _cells=found.cells(cells),

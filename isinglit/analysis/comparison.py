@@ -247,10 +247,11 @@ class Comparison(Report):
             for fit in self.fits
         ]
         a, b = abs(self._fitted()) @ self._seen
+        method = max((fit.method for fit in self.fits), key=len)
         differ = edges[edges.p_value <= 0.05].sort_values("p_value")
         lines = [
             f"{self._draws.shape[1] - 1:,} permutations of {sizes[0]:,} and "
-            f"{sizes[1]:,} rows, fitted by {self.fits[0].method}",
+            f"{sizes[1]:,} rows, fitted by {method}",
             f"Structure: p = {p['structure']:.3g}",
             f"Global strength: {a:.2f} and {b:.2f}, "
             f"p = {p['global strength']:.3g}",
@@ -262,6 +263,8 @@ class Comparison(Report):
             f"(p = {e.p_value:.3g})"
             for e in differ.head().itertuples()
         ]
+        if any(fit.refitted == "couplings" for fit in self.fits):
+            lines.append("The tests score the couplings before their refit")
         if unknown := np.isinf(self._draws[2, 0]).sum():
             lines.append(f"Pairs unknown in one group or both: {unknown:,}")
         return lines + self.fits[0].model.coding.describe()

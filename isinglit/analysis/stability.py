@@ -89,6 +89,7 @@ class Stability(Report):
 
     fit: Fit
     draws: "pd.DataFrame"
+    _method: str  # of the resamples' fits
 
     def coefficients(
         self, correlation: float = 0.7, level: float = 0.95
@@ -162,7 +163,7 @@ class Stability(Report):
     def _lines(self) -> list[str]:
         found, dropped = self.coefficients(), self.draws.index
         return [
-            f"{len(dropped):,} fits by {self.fit.method}, dropping "
+            f"{len(dropped):,} fits by {self._method}, dropping "
             f"{dropped.min():.0%} to {dropped.max():.0%} of the data",
             "Correlation-stability coefficients:",
             *(
@@ -283,11 +284,12 @@ def stability(
         as_refit(learner)(table, rng),
         partial(_measure, measures, codes),
     )
-    original = measure(refit(table, rng))
+    raw = refit(table, rng)
+    original = measure(raw)
     work = partial(_one_drop, refit, measure, original, table, units, sizes)
     draws = pd.DataFrame(
         list(replicate(work, count, "resample", rng, executor)),
         pd.Index(np.resize(1 - sizes / total, count), name="dropped"),
         list(original),
     )
-    return Stability(fit=fit, draws=draws)
+    return Stability(fit=fit, draws=draws, _method=raw.method)
