@@ -420,6 +420,9 @@ def test_value_labels(tmp_path, kind):
     found = read_spins(path, cutoff=4, missing=["Refused"] * (kind == "dta"))
     assert_array_equal(spins_of(found), with_gaps(ANSWERS, 10))
     assert as_spins(found).coding.conventions() == {1: "tory"}
+    keys = read_spins(path, columns="d", cutoff=4, index=["b", "c"]).index
+    assert keys.levels[0].tolist() == ["Tory", "Whig"]
+    assert list(map(str, keys.levels[1])) == list("12345")
 
 
 def test_formulas_without_values(tmp_path):

@@ -285,3 +285,9 @@ def test_the_estimators_weights_are_repeats():
     assert_allclose(weighted.couplings_, wanted.couplings_, atol=1e-5)
     found = weighted.score(ANSWERS, sample_weight=times)
     assert found == pytest.approx(weighted.score(repeated))
+
+
+def test_distances_do_not_ignore_a_potential():
+    model = il.fit_k_pairwise(ANSWERS).model
+    with pytest.raises(TypeError, match="K-pairwise"):
+        il.total_variation(fitted(ANSWERS), model)

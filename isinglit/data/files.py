@@ -40,7 +40,7 @@ from .names import Key, is_pandas, listing
 from .sheets import Sheet, read_sheet
 from .spins import as_spins
 from .strays import stray_error, strays_among_pairs
-from .words import Label, as_label, has_plus
+from .words import Label, as_label, as_typed, has_plus
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -194,6 +194,19 @@ def _arrays(columns: list[Column], positive: dict[str, list]) -> list:
     return list(map(as_array, columns, orders))
 
 
+def _as_index(column: Column) -> "pd.Index":
+    """A column as it stands, in the file's words for it if there are any."""
+    import pandas as pd
+
+    cells = [
+        as_typed(column.words.get(label, label))
+        if isinstance(cell, float) or label in column.words
+        else cell
+        for cell, label in zip(column.cells, column.labels, strict=True)
+    ]
+    return pd.Index(cells, name=str(column.name) or None).take(column.codes)
+
+
 def _frame(
     columns: list[Column], options: _Options, lines: np.ndarray | None
 ) -> "pd.DataFrame":
@@ -217,10 +230,7 @@ def _frame(
     _check_pairs(kept)
     frame = pd.DataFrame(dict(enumerate(_arrays(kept, options.positive))))
     frame = frame.set_axis([column.name for column in kept], axis=1)
-    keys = [
-        pd.Index(named[x].cells, name=x or None).take(named[x].codes)
-        for x in index
-    ]
+    keys = [_as_index(named[name]) for name in index]
     return frame.set_index(keys) if keys else frame
 
 # %% ../../nbs/data/05_files.ipynb #84109402

@@ -102,9 +102,6 @@ class _Ising(Model, Protocol):
     def __init__(self, couplings: Couplings, field: np.ndarray) -> None: ...
     def sample(self, n: int, rng: Seed = None) -> np.ndarray: ...
 
-
-_QUICK = 26  # up to this many spins, enumeration is quicker than sampling
-
 # %% ../../nbs/model/06_conditionals.ipynb #d60d8f76
 def _chance_given_row(
     model: _Ising,
@@ -120,7 +117,7 @@ def _chance_given_row(
     A = unknown[part == part[np.searchsorted(unknown, i)]]
     rest = type(model)(J[A][:, A], model.field[A] + J[A] @ row)
     i = int(np.searchsorted(A, i))
-    if rest.solver and (len(A) <= _QUICK or len(A) > MAX_ENUMERATED):
+    if rest.solver:
         return (1 + rest.solver.means()[i]) / 2
     pull = rest.couplings @ (np.arange(len(A)) == i)
     near, total = np.flatnonzero(pull), 0.0

@@ -12,12 +12,17 @@ from scipy import sparse
 from ..compute.threads import thread_map
 from ..data.coding import alignment
 from ..data.names import listing
-from .exact import MAX_ENUMERATED, Enumeration
+from .exact import MAX_ENUMERATED, Enumeration, Law
 from .ising import IsingModel
 
 # %% ../../nbs/model/04_distances.ipynb #8a5c3d2c
 def _lined_up(p: IsingModel, q: IsingModel) -> IsingModel:
     """`q`, with its spins in the order and directions of `p`."""
+    if any(Law.of(model).potential is not None for model in (p, q)):
+        raise TypeError(
+            "this distance is for pairwise models: compare a K-pairwise "
+            "model by the mean of its log_prob on the same rows"
+        )
     if p.n_spins != q.n_spins:
         raise ValueError(
             f"the models have {p.n_spins:,} and {q.n_spins:,} spins"
