@@ -110,27 +110,26 @@ SUSPICION = 1.0
 
 @kernel
 def _links(
-    edges: np.ndarray, proved: np.ndarray, ends: np.ndarray
+    starts: np.ndarray, neighbours: np.ndarray, ends: np.ndarray
 ) -> np.ndarray:
-    """Columns i, j, link, and whether i is next to the link, for j in `ends`."""
-    d = len(edges) + 1
-    above, group = np.full(d, -1), np.arange(d)
-    for e in range(d - 1):  # parents first
-        parent, child = edges[e, 0], edges[e, 1]
-        above[child] = parent
-        group[child] = group[parent] if proved[e] else child
+    """Columns i, j, link and hops, for j in `ends` and each i < j in its tree."""
+    d = len(starts) - 1
     found, count = np.empty((4, len(ends) * d), np.int64), 0
+    path = np.empty(d, np.int64)
     for j in ends:
-        link = np.full(d, above[j])
-        for e in range(d - 1):
-            parent, child = edges[e, 0], edges[e, 1]
-            link[child] = child if parent == j else link[parent]
-        for i in range(j):
-            k = link[i]
-            if group[i] == group[j] and k != i:
-                found[0, count], found[1, count], found[2, count] = i, j, k
-                found[3, count] = above[i] == k or above[k] == i
+        stack = [
+            (j, j, 0)
+        ]  # a depth-first walk, with `path` leading from j to i
+        while stack:
+            i, previous, hops = stack.pop()
+            path[hops] = i
+            if i < j and hops >= 2:
+                found[0, count], found[1, count] = i, j
+                found[2, count], found[3, count] = path[hops // 2], hops
                 count += 1
+            for place in range(starts[i], starts[i + 1]):
+                if neighbours[place] != previous:
+                    stack.append((neighbours[place], i, hops + 1))
     return found[:, :count].copy()
 
 # %% ../../nbs/trees/15_certificate.ipynb #52b3c7eb
@@ -139,13 +138,16 @@ def _suspects(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Rows i, j, link for the suspect pairs, and the evidence of each."""
     d, degrees = len(bits.reach), np.bincount(edges.ravel())
-    kinds = np.array([comb(d, 2), degrees @ (degrees - 1) // 2])
-    limits = np.log(kinds.clip(1)) + SUSPICION
+    kinds = np.array([degrees @ (degrees - 1) // 2, comb(d, 2)])
+    near, far = np.log(kinds.clip(1)) + SUSPICION
+    source, target = np.r_[edges[proved], edges[proved, ::-1]].T
+    by_source = source.argsort()
+    starts = np.searchsorted(source[by_source], np.arange(d + 1))
 
     def among(some: slice) -> tuple[np.ndarray, np.ndarray]:
-        links = _links(edges, proved, np.arange(d)[some])
+        links = _links(starts, target[by_source], np.arange(d)[some])
         evidence, gap = _contests(bits, links)
-        odd = gap > limits[links[3]]
+        odd = gap > np.where(links[3] == 2, near, far)
         return links[:3, odd].T, evidence[odd]
 
     found = thread_map(among, blocks(d, 1 + 2**16 // d))

@@ -6,12 +6,11 @@
 __all__ = ['error_exponent', 'passive_error']
 
 # %% ../../nbs/trees/04_exponents.ipynb #36bf38c7
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 # %% ../../nbs/trees/04_exponents.ipynb #a3cca89d
-def error_exponent(correlation: Any, hops: int = 2) -> Any:
+def error_exponent(correlation: ArrayLike, hops: int = 2) -> np.ndarray:
     """The exponent of a pair `hops` apart beating an edge on its path.
 
     The default is the exponent of passive learning on a homogeneous tree.
@@ -23,7 +22,9 @@ def error_exponent(correlation: Any, hops: int = 2) -> Any:
     return -np.log1p(-differ * (1 - np.sqrt(1 - rho**2)))
 
 # %% ../../nbs/trees/04_exponents.ipynb #2f407b4c
-def passive_error(correlation: float, n: Any, n_paths: int) -> Any:
+def passive_error(
+    correlation: float, n: ArrayLike, n_paths: int
+) -> np.ndarray:
     """The asymptotic error of passive learning from `n` rows.
 
     The tree is homogeneous, with `n_paths` paths of three nodes. The formula
