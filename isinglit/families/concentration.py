@@ -34,10 +34,29 @@ def statistic_tail_rates(
     centre: ArrayLike | None = None,
     field: bool = True,
 ) -> np.ndarray:
-    """The tail rate of <u, T(X)> for each row u of `directions`, (k, m).
+    """The exact tail rate of <u, T(X)> along each direction u.
 
-    By default the directions are the eigenvectors of T's covariance, from
-    the least variance to the greatest. See `statistics_covariance` for T.
+    Parameters
+    ----------
+    model
+        A model small enough to enumerate.
+    directions
+        Of shape (k, m). By default the eigenvectors of T's covariance, from
+        the least variance to the greatest.
+    centre
+        The centre v of the pair statistics; by default the model's mean.
+    field
+        Whether the spins themselves follow the pairs i < j.
+
+    Returns
+    -------
+    ndarray
+        For each direction, the largest c with Pr[|Y - EY| > t] <= 2 exp(-ct).
+
+    Examples
+    --------
+    >>> il.statistic_tail_rates(il.chain(2, 0.0), field=False).round(3)
+    array([0.693])
     """
     law = probabilities(model.couplings, model.field)
     require_memory(

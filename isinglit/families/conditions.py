@@ -23,14 +23,48 @@ _ROUNDING = 1e-12  # a row sum is a floating-point total
 
 @dataclass(frozen=True, repr=False)
 class Conditions:
-    """The hypotheses that a model meets, and the bounds that follow."""
+    """The hypotheses that a model meets, and the bounds that follow.
+
+    Attributes
+    ----------
+    row_sum
+        M, the largest absolute row sum of the couplings.
+    max_field
+        α, the largest absolute field.
+    centring_error
+        δ, a bound on the distance from the centre to the model's mean.
+
+    Examples
+    --------
+    >>> found = il.check_conditions(il.chain(5, 0.3))
+    >>> found.dobrushin, found.inequality_nine
+    (True, False)
+    """
 
     row_sum: float
     max_field: float
     centring_error: float
 
     def is_bounded(self, row_sum: float, max_field: float) -> bool:
-        """Whether the model is (M, alpha)-bounded, for these two."""
+        """Whether the model is (M, α)-bounded.
+
+        Parameters
+        ----------
+        row_sum
+            M.
+        max_field
+            α.
+
+        Returns
+        -------
+        bool
+            True if neither bound is exceeded.
+
+        Examples
+        --------
+        >>> il.check_conditions(il.chain(5, 0.3)).is_bounded(0.6, 0)
+        True
+        """
         excess = max(self.row_sum - row_sum, self.max_field - max_field)
         return excess <= _ROUNDING
 
@@ -80,7 +114,22 @@ def check_conditions(
 ) -> Conditions:
     """Report on boundedness, Dobrushin's condition and inequality (9).
 
-    `centring_error` bounds the distance from the centre to the model's mean.
+    Parameters
+    ----------
+    model
+        An Ising model.
+    centring_error
+        A bound on the distance from the centre to the model's mean.
+
+    Returns
+    -------
+    Conditions
+        Which hypotheses hold, and the proved `constants`.
+
+    Examples
+    --------
+    >>> il.check_conditions(il.chain(5, 0.6)).dobrushin
+    False
     """
     if not 0 <= centring_error < np.inf:
         raise ValueError(

@@ -44,10 +44,27 @@ def _all_moments(law: np.ndarray, n_spins: int) -> np.ndarray:
 def statistics_covariance(
     model: IsingModel, centre: ArrayLike | None = None, field: bool = True
 ) -> np.ndarray:
-    """The exact (m, m) covariance of the statistics, by enumeration.
+    """The exact covariance of the Ising statistics, by enumeration.
 
-    The pairs i < j come first, about `centre` (by default the mean), and
-    then the spins, if `field`. Entries are accurate to about 1e-15.
+    Parameters
+    ----------
+    model
+        A model small enough to enumerate.
+    centre
+        The centre v of the pair statistics; by default the model's mean.
+    field
+        Whether the spins themselves follow the pairs i < j.
+
+    Returns
+    -------
+    ndarray
+        Of shape (m, m), accurate to about 1e-15.
+
+    Examples
+    --------
+    >>> covariance = il.statistics_covariance(il.chain(3, 0.5), field=False)
+    >>> covariance.diagonal().round(2)
+    array([0.79, 0.95, 0.79])
     """
     d = model.n_spins
     moments = _all_moments(probabilities(model.couplings, model.field), d)
@@ -67,9 +84,21 @@ def statistics_covariance(
 class VarianceConstants:
     """Bounds on the variance of f = (x - v)'A(x - v) + b'x.
 
-    The linear bounds are on Var / |b|^2 when A = 0, the quadratic one is on
-    Var / |A|^2 for every v and b, and the centred ones are on
-    Var / (|A|^2 + |b|^2) for one v. |A| is the Frobenius norm.
+    |A| is the Frobenius norm.
+
+    Attributes
+    ----------
+    linear_floor, linear_ceiling
+        Bounds on Var f / |b|^2 when A = 0.
+    quadratic_floor
+        A bound on Var f / |A|^2, for every v and b.
+    centred_floor, centred_ceiling
+        Bounds on Var f / (|A|^2 + |b|^2), for one v.
+
+    Examples
+    --------
+    >>> round(il.best_constants(il.chain(4, 0.0)).quadratic_floor, 6)
+    2.0
     """
 
     linear_floor: float
@@ -83,7 +112,25 @@ class VarianceConstants:
 def best_constants(
     model: IsingModel, centre: ArrayLike | None = None
 ) -> VarianceConstants:
-    """The tightest variance bounds for this model, by enumeration."""
+    """The tightest variance bounds for one model, by enumeration.
+
+    Parameters
+    ----------
+    model
+        A model small enough to enumerate.
+    centre
+        The centre v of the pair statistics; by default the model's mean.
+
+    Returns
+    -------
+    VarianceConstants
+        The floors and ceilings that this model attains.
+
+    Examples
+    --------
+    >>> round(il.best_constants(il.chain(2, 0.5)).linear_floor, 3)
+    0.538
+    """
     if (d := model.n_spins) < 2:
         raise ValueError("A quadratic form needs at least two spins")
     scaled = statistics_covariance(model, centre)

@@ -7,58 +7,173 @@ __all__ = ['Statistics', 'TableStatistics']
 
 # %% ../../nbs/families/01_exponential.ipynb #41dfc4d5
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
+from ..data.spins import Rows
+
 # %% ../../nbs/families/01_exponential.ipynb #82a264c1
 class Statistics(Protocol):
-    """Products with the table of T(x), whose width is `dimension`."""
+    """Products with the (n, m) table of a family's statistics T(x).
 
-    @property
-    def dimension(self) -> int: ...
+    Attributes
+    ----------
+    dimension
+        m, the number of statistics.
 
-    def project(self, rows: Any, directions: np.ndarray) -> np.ndarray:
-        """<u, T(x)> for each direction and row: (k, m) to (k, n)."""
+    Examples
+    --------
+    >>> from isinglit.families.products import GaussianMeans
+    >>> GaussianMeans(3, -1, 1).statistics.dimension
+    3
+    """
 
-    def mean(self, rows: Any, weights: np.ndarray) -> np.ndarray:
-        """The weighted mean of T: (n,) to (m,)."""
-
-    def covariance_times(
-        self,
-        rows: Any,
-        weights: np.ndarray,
-        directions: np.ndarray,
-        mean: np.ndarray | None = None,
-    ) -> np.ndarray:
-        """The weighted covariance of T times each direction: (k, m)."""
-
-# %% ../../nbs/families/01_exponential.ipynb #23b919dd
-@dataclass(frozen=True)
-class TableStatistics:
-    """`Statistics` from a function that maps n rows to an (n, m) table."""
-
-    table: Callable[[Any], np.ndarray]
     dimension: int
 
-    def project(self, rows: Any, directions: np.ndarray) -> np.ndarray:
-        """The table times each of the (k, m) `directions`, as (k, n)."""
-        return directions @ self.table(rows).T
+    def project(self, rows: Rows, directions: np.ndarray) -> np.ndarray:
+        """The score <u, T(x)> of each row along each direction u.
 
-    def mean(self, rows: Any, weights: np.ndarray) -> np.ndarray:
-        """The weighted mean of the table's rows, as (m,)."""
-        return weights @ self.table(rows) / weights.sum()
+        Parameters
+        ----------
+        rows
+            n observations.
+        directions
+            Of shape (k, m).
+
+        Returns
+        -------
+        ndarray
+            Of shape (k, n).
+
+        Examples
+        --------
+        >>> T = il.TableStatistics(np.square, 2)
+        >>> rows = np.array([[1.0, 2.0], [3.0, 2.0]])
+        >>> T.project(rows, np.array([[1.0, -1.0]]))
+        array([[-3.,  5.]])
+        """
+
+    def accumulate(self, rows: Rows, weights: np.ndarray) -> np.ndarray:
+        """Weighted sums of T over the rows.
+
+        Parameters
+        ----------
+        rows
+            n observations.
+        weights
+            Of shape (k, n); they may be negative.
+
+        Returns
+        -------
+        ndarray
+            Of shape (k, m).
+
+        Examples
+        --------
+        >>> T = il.TableStatistics(np.square, 2)
+        >>> rows = np.array([[1.0, 2.0], [3.0, 2.0]])
+        >>> T.accumulate(rows, np.array([[-1.0, 1.0]]))
+        array([[8., 0.]])
+        """
+
+    def mean(self, rows: Rows, weights: np.ndarray) -> np.ndarray:
+        """The weighted mean of T.
+
+        Parameters
+        ----------
+        rows
+            n observations.
+        weights
+            One for each row, of shape (n,).
+
+        Returns
+        -------
+        ndarray
+            Of shape (m,).
+
+        Examples
+        --------
+        >>> T = il.TableStatistics(np.square, 2)
+        >>> rows = np.array([[1.0, 2.0], [3.0, 2.0]])
+        >>> T.mean(rows, np.ones(2))
+        array([5., 4.])
+        """
 
     def covariance_times(
         self,
-        rows: Any,
+        rows: Rows,
         weights: np.ndarray,
         directions: np.ndarray,
         mean: np.ndarray | None = None,
     ) -> np.ndarray:
-        """The table's weighted covariance times each direction: (k, m)."""
-        table, shares = self.table(rows), weights / weights.sum()
+        """The weighted covariance of T times each direction.
+
+        Parameters
+        ----------
+        rows
+            n observations.
+        weights
+            One for each row, of shape (n,).
+        directions
+            Of shape (k, m).
+        mean
+            The weighted mean of T, if known; it saves a pass.
+
+        Returns
+        -------
+        ndarray
+            Of shape (k, m).
+
+        Examples
+        --------
+        >>> T = il.TableStatistics(np.square, 2)
+        >>> rows = np.array([[1.0, 2.0], [3.0, 2.0]])
+        >>> T.covariance_times(rows, np.ones(2), np.eye(2))
+        array([[16.,  0.],
+               [ 0.,  0.]])
+        """
+
+# %% ../../nbs/families/01_exponential.ipynb #23b919dd
+class TableStatistics(Statistics):
+    """Statistics from a function that writes their table down.
+
+    Parameters
+    ----------
+    table
+        Maps n rows to the (n, m) table.
+    dimension
+        m, the number of statistics.
+
+    Examples
+    --------
+    >>> T = il.TableStatistics(lambda x: np.c_[x, x**2], 2)
+    >>> T.mean(np.array([1.0, 3.0]), np.ones(2))
+    array([2., 5.])
+    """
+
+    def __init__(
+        self, table: Callable[[np.ndarray], np.ndarray], dimension: int
+    ) -> None:
+        self.table, self.dimension = table, dimension
+
+    def project(self, rows: Rows, directions: np.ndarray) -> np.ndarray:
+        return directions @ self.table(rows[:]).T
+
+    def accumulate(self, rows: Rows, weights: np.ndarray) -> np.ndarray:
+        return weights @ self.table(rows[:])
+
+    def mean(self, rows: Rows, weights: np.ndarray) -> np.ndarray:
+        return weights @ self.table(rows[:]) / weights.sum()
+
+    def covariance_times(
+        self,
+        rows: Rows,
+        weights: np.ndarray,
+        directions: np.ndarray,
+        mean: np.ndarray | None = None,
+    ) -> np.ndarray:
+        table, shares = self.table(rows[:]), weights / weights.sum()
         mean = shares @ table if mean is None else mean
         pull = (directions @ table.T - (directions @ mean)[:, None]) * shares
         return pull @ table - np.outer(pull.sum(axis=1), mean)

@@ -11,10 +11,10 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
+from ..data.spins import Rows
 from .descent import descend
 from .exponential import Statistics
 
@@ -26,23 +26,92 @@ class Family(ABC):
     """An exponential family on a convex set of parameters.
 
     A subclass sets `statistics` and defines `sample` and `project`. It may
-    override the rest for speed. `metric` holds a rough variance for each
-    statistic; `project` must weight squared distances by it.
+    override the rest for speed.
+
+    Attributes
+    ----------
+    statistics
+        Products with the table of sufficient statistics T.
+    metric
+        A rough variance for each statistic. `project` must weight squared
+        distances by it.
+
+    Examples
+    --------
+    >>> from isinglit.families.products import PoissonProduct
+    >>> family = PoissonProduct(2, low=1, high=10)
+    >>> isinstance(family, il.Family), family.statistics.dimension
+    (True, 2)
     """
 
     statistics: Statistics
-    metric: Any = 1.0
+    metric: float | np.ndarray = 1.0
 
     @abstractmethod
-    def sample(self, parameter: np.ndarray, n_rows: int, rng: Any) -> Any:
-        """An array of `n_rows` draws; `rng` is a NumPy generator."""
+    def sample(
+        self, parameter: np.ndarray, n_rows: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Draw rows from one member.
+
+        Parameters
+        ----------
+        parameter
+            Of shape (m,).
+        n_rows
+            How many to draw.
+        rng
+            The source of randomness.
+
+        Returns
+        -------
+        ndarray
+            The draws, along the first axis.
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> rng = np.random.default_rng(0)
+        >>> family.sample(np.log([2, 5]), 100, rng).shape
+        (100, 2)
+        """
 
     @abstractmethod
     def project(self, parameter: np.ndarray) -> np.ndarray:
-        """The nearest parameter in the constraint set."""
+        """The nearest parameter in the constraint set.
 
-    def check(self, rows: Any) -> None:
-        """Raise `ValueError` for rows that the algorithms cannot take."""
+        Parameters
+        ----------
+        parameter
+            Of shape (m,).
+
+        Returns
+        -------
+        ndarray
+            Of shape (m,).
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> np.exp(family.project(np.log([3, 50])))
+        array([ 3., 10.])
+        """
+
+    def check(self, rows: Rows) -> None:
+        """Raise `ValueError` for rows that the algorithms cannot take.
+
+        Parameters
+        ----------
+        rows
+            The data.
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> family.check(np.array([[1.0, 4.0]]))
+        """
         with np.errstate(all="ignore"):
             mean = self.statistics.mean(rows, np.ones(len(rows)))
         if not np.all(np.abs(mean) < 1e50):
@@ -52,11 +121,50 @@ class Family(ABC):
             )
 
     def start(self) -> np.ndarray:
-        """A parameter from which to begin a fit."""
+        """A parameter from which to begin a fit.
+
+        Returns
+        -------
+        ndarray
+            Of shape (m,), in the constraint set.
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> np.exp(family.start())
+        array([1., 1.])
+        """
         return self.project(np.zeros(self.statistics.dimension))
 
-    def oracle(self, parameter: np.ndarray, n_draws: int, rng: Any) -> Oracle:
-        """A function from parameters near this one to (mean of T, draws)."""
+    def oracle(
+        self, parameter: np.ndarray, n_draws: int, rng: np.random.Generator
+    ) -> Oracle:
+        """A way to estimate the mean of T near one parameter.
+
+        Parameters
+        ----------
+        parameter
+            Of shape (m,).
+        n_draws
+            The estimate should be as good as the average of this many draws.
+        rng
+            The source of randomness.
+
+        Returns
+        -------
+        callable
+            Maps a parameter to the mean of T and some draws.
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> rng = np.random.default_rng(0)
+        >>> estimate = family.oracle(np.log([2, 5]), 10_000, rng)
+        >>> estimate(np.log([2, 5]))[0].round()
+        array([2., 5.])
+        """
 
         def estimate(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             rows = self.sample(point, n_draws, rng)
@@ -64,8 +172,30 @@ class Family(ABC):
 
         return estimate
 
-    def preconditioner(self, rows: Any) -> Callable[[np.ndarray], np.ndarray]:
-        """Roughly the inverse of T's covariance over `rows`, on (k, m)."""
+    def preconditioner(
+        self, rows: np.ndarray
+    ) -> Callable[[np.ndarray], np.ndarray]:
+        """Roughly the inverse of T's covariance.
+
+        Parameters
+        ----------
+        rows
+            Draws from which to estimate the covariance.
+
+        Returns
+        -------
+        callable
+            Maps (k, m) directions to (k, m).
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> rng = np.random.default_rng(0)
+        >>> rows = family.sample(np.log([2, 5]), 2000, rng)
+        >>> family.preconditioner(rows)(np.ones((1, 2))).round(1)
+        array([[0.5, 0.2]])
+        """
         m = self.statistics.dimension
         rows = rows[: 2000 + 10 * m]
         covariance = self.statistics.covariance_times(
@@ -74,23 +204,87 @@ class Family(ABC):
         inverse = np.linalg.pinv(covariance, 1e-10, hermitian=True)
         return lambda directions: directions @ inverse
 
+    def match(
+        self,
+        mean: np.ndarray,
+        start: np.ndarray,
+        accuracy: float,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        """The most likely parameter in the set, given the mean of T.
+
+        Parameters
+        ----------
+        mean
+            Of shape (m,). No member need have it.
+        start
+            The parameter to begin from.
+        accuracy
+            The standard deviation of <error, T> to aim for.
+        rng
+            The source of randomness.
+
+        Returns
+        -------
+        ndarray
+            Of shape (m,).
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> rng = np.random.default_rng(0)
+        >>> np.exp(family.match(np.array([2, 50]), family.start(), 0.01, rng))
+        array([ 2., 10.])
+        """
+        draws = self.sample(start, 2000 + 8 * len(mean), rng)
+        smoothness = max(1.0, _top_variance(self, draws, rng))
+        return match_mean(self, mean, start, smoothness, accuracy, rng)
+
     def fit(
         self,
-        rows: Any,
+        rows: Rows,
         weights: np.ndarray,
         start: np.ndarray,
         accuracy: float,
-        rng: Any,
+        rng: np.random.Generator,
     ) -> np.ndarray:
-        """The most likely parameter in the constraint set, to `accuracy`."""
-        size = 2000 + 8 * self.statistics.dimension
-        some = rows[rng.choice(len(rows), size, p=weights / weights.sum())]
-        target = self.statistics.mean(rows, weights)
-        smoothness = max(1.0, _top_variance(self, some, rng))
-        return match_mean(self, target, start, smoothness, accuracy, rng)
+        """The most likely parameter in the set, given rows.
+
+        Parameters
+        ----------
+        rows
+            The data.
+        weights
+            One for each row.
+        start
+            The parameter to begin from.
+        accuracy
+            The standard deviation of <error, T> to aim for.
+        rng
+            The source of randomness.
+
+        Returns
+        -------
+        ndarray
+            Of shape (m,).
+
+        Examples
+        --------
+        >>> from isinglit.families.products import PoissonProduct
+        >>> family = PoissonProduct(2, low=1, high=10)
+        >>> rng = np.random.default_rng(0)
+        >>> rows = np.array([[1.0, 4.0], [3.0, 6.0]])
+        >>> np.exp(family.fit(rows, np.ones(2), family.start(), 0.01, rng))
+        array([2., 5.])
+        """
+        mean = self.statistics.mean(rows, weights)
+        return self.match(mean, start, accuracy, rng)
 
 # %% ../../nbs/families/04_family.ipynb #9c587f7f
-def _top_variance(family: Family, rows: Any, rng: Any) -> float:
+def _top_variance(
+    family: Family, rows: Rows, rng: np.random.Generator
+) -> float:
     """T's largest variance, in units of the metric, by power iteration."""
     statistics, ones = family.statistics, np.ones(len(rows))
     mean = statistics.mean(rows, ones)
@@ -107,14 +301,14 @@ def match_mean(
     start: np.ndarray,
     smoothness: float,
     accuracy: float,
-    rng: Any,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """The most likely parameter for data whose statistics average `target`.
 
     `smoothness` is a first guess at L. `accuracy` is the standard deviation
     of <error, T> to aim for.
     """
-    rng, m = np.random.default_rng(rng), len(target)
+    m = len(target)
     n_draws = max(500, int(m / accuracy**2 / 4))
     recent: deque[np.ndarray] = deque(maxlen=4)
 
@@ -132,9 +326,11 @@ def match_mean(
         for point in islice(path, window):
             total += point
         rows, slope = np.concatenate(recent), (first - point) / (step * window)
-        if slope @ family.preconditioner(rows)(slope[None])[0] <= accuracy**2:
+        left = slope @ family.preconditioner(rows)(slope[None])[0]
+        measured = _top_variance(family, rows, rng)
+        if left <= accuracy**2 and measured < 2 * smoothness:
             return total / window
-        smoothness = max(smoothness / 2, _top_variance(family, rows, rng))
+        smoothness = max(smoothness / 2, measured)
     warnings.warn(
         "The fit did not converge: the covariance of the family's statistics "
         "is too ill conditioned. Rescale or centre them.",

@@ -7,11 +7,11 @@ __all__ = ['smoothed_mean', 'exact_mean', 'IsingFamily']
 
 # %% ../../nbs/families/13_ising.ipynb #8d0b364e
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from ..compute.threads import blocks, thread_map
+from ..data.spins import Rows
 from .family import Family, Oracle
 from .projection import project_dobrushin
 from .statistics import IsingStatistics
@@ -60,7 +60,10 @@ def _sweeps(matrix: np.ndarray, factor: float) -> int:
 
 
 def _burn_in(
-    couplings: np.ndarray, field: np.ndarray, n_chains: int, rng: Any
+    couplings: np.ndarray,
+    field: np.ndarray,
+    n_chains: int,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     states = random_states(n_chains, len(field), rng)
     sweeps = _sweeps(np.tanh(np.abs(couplings)), 0.01 / len(field))
@@ -68,11 +71,32 @@ def _burn_in(
 
 # %% ../../nbs/families/13_ising.ipynb #fda04e44
 class IsingFamily(Family):
-    """Ising models with absolute row sums of at most 1 - `margin`.
+    """Ising models that meet Dobrushin's condition.
 
-    `max_field` bounds each field: 0 for none, and None for no bound. With a
-    field, `centre` should be near the spins' means. A parameter lists J_ij
-    for i < j and then, with a field, h + J `centre`.
+    A parameter lists J_ij for i < j and then, with a field, h + J `centre`.
+
+    Parameters
+    ----------
+    n_spins
+        The number of spins.
+    margin
+        Absolute row sums are at most 1 - `margin`.
+    max_field
+        A bound on each field: 0 for no field, None for no bound.
+    centre
+        With a field, a point near the spins' means.
+
+    Attributes
+    ----------
+    row_sum
+        1 - `margin`.
+
+    Examples
+    --------
+    >>> from isinglit.families.ising import IsingFamily
+    >>> family = IsingFamily(3, margin=0.2)
+    >>> family.project(np.ones(3)).round(3)
+    array([0.4, 0.4, 0.4])
     """
 
     statistics: IsingStatistics
@@ -102,16 +126,70 @@ class IsingFamily(Family):
         self._enumerate = n_spins <= 16
 
     def unpack(self, parameter: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The couplings and field that a parameter stands for."""
+        """The couplings and field that a parameter stands for.
+
+        Parameters
+        ----------
+        parameter
+            Of shape (m,).
+
+        Returns
+        -------
+        tuple of ndarray
+            J and h.
+
+        Examples
+        --------
+        >>> from isinglit.families.ising import IsingFamily
+        >>> family = IsingFamily(3, margin=0.2)
+        >>> family.unpack(np.array([0.1, 0.2, 0.3]))[0][0]
+        array([0. , 0.1, 0.2])
+        """
         J, b = self.statistics.unpack(parameter)
         return J, b - J @ self.statistics.centre
 
     def model(self, parameter: np.ndarray) -> IsingModel:
-        """The model that a parameter stands for."""
+        """The model that a parameter stands for.
+
+        Parameters
+        ----------
+        parameter
+            Of shape (m,).
+
+        Returns
+        -------
+        IsingModel
+            Without names.
+
+        Examples
+        --------
+        >>> from isinglit.families.ising import IsingFamily
+        >>> family = IsingFamily(3, margin=0.2)
+        >>> round(family.model(np.full(3, 0.25)).dobrushin_margin, 2)
+        0.5
+        """
         return IsingModel(*self.unpack(parameter))
 
     def parameter(self, model: IsingModel) -> np.ndarray:
-        """The inverse of `model`."""
+        """The inverse of `model`.
+
+        Parameters
+        ----------
+        model
+            A model with as many spins.
+
+        Returns
+        -------
+        ndarray
+            Of shape (m,).
+
+        Examples
+        --------
+        >>> from isinglit.families.ising import IsingFamily
+        >>> family = IsingFamily(3, margin=0.2)
+        >>> family.parameter(il.chain(3, 0.3))
+        array([0.3, 0. , 0.3])
+        """
         J = model.couplings @ np.eye(model.n_spins)
         return self.statistics.pack(
             J, model.field + J @ self.statistics.centre
@@ -128,7 +206,7 @@ class IsingFamily(Family):
         )
         return self.statistics.pack(*nearest)
 
-    def check(self, rows: Any) -> None:
+    def check(self, rows: Rows) -> None:
         if any((abs(rows[b]) != 1).any() for b in blocks(len(rows), 4096)):
             raise ValueError(
                 "IsingFamily takes only -1 and +1; fit_dobrushin takes any "
@@ -139,7 +217,9 @@ class IsingFamily(Family):
         b = np.arctanh(np.clip(self.statistics.centre, -0.99999, 0.99999))
         return self.project(self.statistics.pack(np.diag(0 * b), b))
 
-    def sample(self, parameter: np.ndarray, n_rows: int, rng: Any) -> Any:
+    def sample(
+        self, parameter: np.ndarray, n_rows: int, rng: np.random.Generator
+    ) -> np.ndarray:
         J, h = self.unpack(parameter)
         if self._enumerate:
             return Enumeration(J, h).sample(n_rows, rng)
@@ -149,7 +229,9 @@ class IsingFamily(Family):
             draws.append(advance(J, h, draws[-1], gap, rng))
         return np.concatenate(draws)[:n_rows]
 
-    def oracle(self, parameter: np.ndarray, n_draws: int, rng: Any) -> Oracle:
+    def oracle(
+        self, parameter: np.ndarray, n_draws: int, rng: np.random.Generator
+    ) -> Oracle:
         if self._enumerate:
 
             def exactly(point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -171,7 +253,9 @@ class IsingFamily(Family):
 
         return estimate
 
-    def preconditioner(self, rows: Any) -> Callable[[np.ndarray], np.ndarray]:
+    def preconditioner(
+        self, rows: np.ndarray
+    ) -> Callable[[np.ndarray], np.ndarray]:
         spins = rows[: 100 * rows.shape[1]]
         floor = np.diag(self._variances) / 20
         return self.statistics.preconditioner(np.cov(spins.T) + floor)

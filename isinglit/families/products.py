@@ -7,7 +7,6 @@ __all__ = ['GaussianMeans', 'PoissonProduct', 'BernoulliProduct']
 
 # %% ../../nbs/families/05_products.ipynb #896eca3f
 from abc import abstractmethod
-from typing import Any
 
 import numpy as np
 
@@ -34,9 +33,14 @@ class _Product(Family):
     def project(self, parameter: np.ndarray) -> np.ndarray:
         return np.clip(parameter, *self.box)
 
-    def fit(self, rows: Any, weights: Any, *_: Any, **__: Any) -> np.ndarray:
-        means = self.statistics.mean(rows, weights)
-        return self.parameter(np.clip(means, self.low, self.high))
+    def match(
+        self,
+        mean: np.ndarray,
+        start: np.ndarray,
+        accuracy: float,
+        rng: np.random.Generator,
+    ) -> np.ndarray:
+        return self.parameter(np.clip(mean, self.low, self.high))
 
 # %% ../../nbs/families/05_products.ipynb #159ba7c9
 class GaussianMeans(_Product):
@@ -45,7 +49,9 @@ class GaussianMeans(_Product):
     def parameter(self, means: np.ndarray) -> np.ndarray:
         return means
 
-    def sample(self, parameter: np.ndarray, n_rows: int, rng: Any) -> Any:
+    def sample(
+        self, parameter: np.ndarray, n_rows: int, rng: np.random.Generator
+    ) -> np.ndarray:
         return parameter + rng.standard_normal((n_rows, len(parameter)))
 
 
@@ -55,7 +61,9 @@ class PoissonProduct(_Product):
     def parameter(self, means: np.ndarray) -> np.ndarray:
         return np.log(means)
 
-    def sample(self, parameter: np.ndarray, n_rows: int, rng: Any) -> Any:
+    def sample(
+        self, parameter: np.ndarray, n_rows: int, rng: np.random.Generator
+    ) -> np.ndarray:
         counts = rng.poisson(np.exp(parameter), (n_rows, len(parameter)))
         return counts.astype(float)
 
@@ -66,6 +74,8 @@ class BernoulliProduct(_Product):
     def parameter(self, means: np.ndarray) -> np.ndarray:
         return np.log(means / (1 - means))
 
-    def sample(self, parameter: np.ndarray, n_rows: int, rng: Any) -> Any:
+    def sample(
+        self, parameter: np.ndarray, n_rows: int, rng: np.random.Generator
+    ) -> np.ndarray:
         uniform = rng.random((n_rows, len(parameter)))
         return (uniform * (1 + np.exp(-parameter)) < 1).astype(float)

@@ -47,9 +47,24 @@ def _nearest_to_zero(start: float, terms: np.ndarray) -> float:
 
 
 def influence_matrix(model: IsingModel) -> np.ndarray | sparse.csr_array:
-    """The exact (d, d) influences; `[i, j]` is that of spin j on spin i.
+    """The exact influence of each spin on each other.
 
-    A sparse model gives a sparse array. A spin may have 32 neighbours.
+    Parameters
+    ----------
+    model
+        A model in which no spin has over 32 neighbours.
+
+    Returns
+    -------
+    ndarray or sparse array
+        Of shape (d, d), sparse if the model is. Entry `[i, j]` is the most
+        that flipping spin j can change the chance of spin i.
+
+    Examples
+    --------
+    >>> il.influence_matrix(il.chain(2, 0.5)).round(3)
+    array([[0.   , 0.462],
+           [0.462, 0.   ]])
     """
     graph = sparse.csr_array(model.couplings, copy=True)
     graph.eliminate_zeros()
@@ -68,7 +83,25 @@ def influence_matrix(model: IsingModel) -> np.ndarray | sparse.csr_array:
 
 # %% ../../nbs/model/08_dobrushin.ipynb #3d59748f
 def mixing_steps(model: IsingModel, distance: float = 0.01) -> int:
-    """Glauber steps that bring any start within `distance` of the model."""
+    """Glauber steps that are proved to forget any start.
+
+    Parameters
+    ----------
+    model
+        A model that meets Dobrushin's condition.
+    distance
+        The total variation from the model to reach.
+
+    Returns
+    -------
+    int
+        A number of single-spin updates.
+
+    Examples
+    --------
+    >>> il.mixing_steps(il.chain(10, 0.25), distance=0.01)
+    139
+    """
     if not 0 < distance < 1:
         raise ValueError(f"distance must lie in (0, 1): {distance}")
     if (margin := model.dobrushin_margin) <= 0:

@@ -9,26 +9,56 @@ __all__ = ['Direction', 'Corruption', 'check_contamination', 'copies', 'straight
 # %% ../../nbs/robust/01_adversaries.ipynb #6aea43ce
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
+from ..compute.randomness import Seed
 from ..compute.threads import serial_blas
-from ..data.spins import Table, as_spins
+from ..data.spins import Table, TableLike, as_spins
 from ..families.statistics import IsingStatistics
+from ..learning.fit import Fit
 from ..learning.pseudolikelihood import fit_pseudolikelihood
 from ..model.ising import IsingModel
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # %% ../../nbs/robust/01_adversaries.ipynb #f68406c7
 class Corruption(NamedTuple):
-    """The corrupted `rows`, and a mask of those that were `planted`."""
+    """What an attack returns.
 
-    rows: Any
+    Attributes
+    ----------
+    rows
+        The corrupted table, of the kind that went in.
+    planted
+        True for each row that the attack wrote.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.noise(clean, 0.1, rng=0)
+    >>> rows.shape, int(planted.sum())
+    ((200, 6), 20)
+    """
+
+    rows: "np.ndarray | pd.DataFrame | Table"
     planted: np.ndarray
 
 
 def check_contamination(contamination: float) -> None:
-    """Refuse a share of bad rows that no method could survive."""
+    """Refuse a share of bad rows that no method could survive.
+
+    Parameters
+    ----------
+    contamination
+        Raises `ValueError` unless it is at least 0 and below 0.5.
+
+    Examples
+    --------
+    >>> il.adversaries.check_contamination(0.1)
+    """
     if not 0 <= contamination < 0.5:
         raise ValueError(
             "contamination is a share of the rows, and must be at least 0 "
@@ -36,10 +66,18 @@ def check_contamination(contamination: float) -> None:
         )
 
 
-def _decode(spins: np.ndarray, table: Table, data: Any) -> Any:
+def _decode(
+    spins: np.ndarray, table: Table, data: TableLike
+) -> "np.ndarray | pd.DataFrame | Table":
     """Spins in the labels, and the kind of container, that `data` has."""
     if isinstance(data, Table):
-        return replace(table, spins=spins, weights=np.ones(len(spins)))
+        return replace(
+            table,
+            spins=spins,
+            weights=np.ones(len(spins)),
+            counts=None,
+            index=None,
+        )
     labels = np.array([(a, np.nan, b) for a, b in table.coding.labels], object)
     for j in np.flatnonzero([None in pair for pair in table.coding.labels]):
         if None in labels[j, np.unique(spins[:, j]) + 1]:
@@ -49,8 +87,9 @@ def _decode(spins: np.ndarray, table: Table, data: Any) -> Any:
             )
     if hasattr(data, "iloc"):
         cells = labels[np.arange(len(labels)), spins + 1]
-        frame = type(data)(cells, columns=data.columns)
-        return frame.astype(data.dtypes.to_dict())
+        given = cast("pd.DataFrame", data)
+        frame = type(given)(cells, columns=given.columns)
+        return frame.astype(given.dtypes.to_dict())
     kind = data.dtype if hasattr(data, "dtype") else np.array(data).dtype
     low, high = labels[:, ::2].T.astype(kind)
     cells = np.where(spins > 0, high, low)
@@ -60,7 +99,9 @@ def _decode(spins: np.ndarray, table: Table, data: Any) -> Any:
 class _Attack:
     """A copy of the data to corrupt, and the rows that may be touched."""
 
-    def __init__(self, data: Any, contamination: float, rng: Any) -> None:
+    def __init__(
+        self, data: TableLike, contamination: float, rng: Seed
+    ) -> None:
         check_contamination(contamination)
         self.data, self.table = data, as_spins(data)
         self.spins = np.array(self.table.spins[:])
@@ -78,10 +119,14 @@ class _Attack:
         planted[self.victims] = True
         return self.result(planted, slice(None))
 
-    def result(self, planted: np.ndarray, kept: Any) -> Corruption:
+    def result(
+        self, planted: np.ndarray, kept: np.ndarray | slice
+    ) -> Corruption:
         rows = _decode(self.spins[kept], self.table, self.data)
         if hasattr(rows, "iloc"):
-            rows.index = self.data.index[kept]
+            cast("pd.DataFrame", rows).index = cast(
+                "pd.DataFrame", self.data
+            ).index[kept]
         return Corruption(rows, planted[kept])
 
 
@@ -91,14 +136,40 @@ def _check_range(name: str, value: float, low: float, high: float) -> None:
 
 # %% ../../nbs/robust/01_adversaries.ipynb #1676903b
 def copies(
-    data: Any,
+    data: TableLike,
     contamination: float,
-    rng: Any = None,
+    rng: Seed = None,
     *,
     flip: float = 0.0,
     camps: int = 1,
 ) -> Corruption:
-    """Plant copies of `camps` random rows; flip a share `flip` of cells."""
+    """Plant copies of a few random rows.
+
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+    flip
+        The chance that a planted cell is flipped.
+    camps
+        How many different rows are copied.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.copies(clean, 0.1, rng=0)
+    >>> len(np.unique(rows[planted], axis=0))
+    1
+    """
     _check_range("flip", flip, 0, 1)
     _check_range("camps", camps, 1, np.inf)
     attack = _Attack(data, contamination, rng)
@@ -109,32 +180,107 @@ def copies(
 
 
 def straight_liners(
-    data: Any, contamination: float, rng: Any = None, *, high: float = 0.5
+    data: TableLike,
+    contamination: float,
+    rng: Seed = None,
+    *,
+    high: float = 0.5,
 ) -> Corruption:
-    """Plant rows that are all +1 (a share `high` of them) or all -1."""
+    """Plant rows that are all +1 or all -1.
+
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+    high
+        The share of them that are all +1.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.straight_liners(clean, 0.1, high=1)
+    >>> int(rows[planted].min())
+    1
+    """
     _check_range("high", high, 0, 1)
     attack = _Attack(data, contamination, rng)
     agrees = np.arange(attack.budget) < high * attack.budget
     return attack.plant(np.where(agrees, 1, -1)[:, None])
 
 
-def noise(data: Any, contamination: float, rng: Any = None) -> Corruption:
-    """Plant rows of fair coin flips."""
+def noise(
+    data: TableLike, contamination: float, rng: Seed = None
+) -> Corruption:
+    """Plant rows of fair coin flips.
+
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.noise(clean, 0.1, rng=0)
+    >>> int(planted.sum())
+    20
+    """
     attack = _Attack(data, contamination, rng)
     return attack.plant(attack.signs(attack.budget, attack.n_spins))
 
 # %% ../../nbs/robust/01_adversaries.ipynb #6b994bf2
 def blocs(
-    data: Any,
+    data: TableLike,
     contamination: float,
-    rng: Any = None,
+    rng: Seed = None,
     *,
     size: int | None = None,
     count: int = 1,
 ) -> Corruption:
-    """In each of `count` groups of rows, make `size` columns move as one.
+    """In some rows, make a set of columns move as one.
 
-    By default a bloc takes a third of the columns, and at least two.
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+    size
+        The number of columns in a bloc; by default a third, and at least two.
+    count
+        The number of blocs, each with its own rows.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.blocs(clean, 0.1, rng=0, size=6)
+    >>> len(np.unique(rows[planted], axis=0))
+    2
     """
     attack = _Attack(data, contamination, rng)
     size = max(2, attack.n_spins // 3) if size is None else size
@@ -148,9 +294,37 @@ def blocs(
 
 
 def partial_rows(
-    data: Any, contamination: float, rng: Any = None, *, share: float = 0.5
+    data: TableLike,
+    contamination: float,
+    rng: Seed = None,
+    *,
+    share: float = 0.5,
 ) -> Corruption:
-    """Overwrite a random `share` of a row's cells from one fixed pattern."""
+    """Overwrite some cells of some rows from one fixed pattern.
+
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+    share
+        The chance that a cell of such a row is overwritten.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.partial_rows(clean, 0.1, rng=0)
+    >>> np.array_equal(rows[~planted], clean[~planted])
+    True
+    """
     _check_range("share", share, 0, 1)
     attack = _Attack(data, contamination, rng)
     rows = attack.spins[attack.victims]
@@ -183,30 +357,80 @@ def _ranking(attack: _Attack, direction: Direction | None) -> np.ndarray:
 
 
 def delete(
-    data: Any,
+    data: TableLike,
     contamination: float,
-    rng: Any = None,
+    rng: Seed = None,
     *,
     direction: Direction | None = None,
 ) -> Corruption:
-    """Drop the rows that score lowest; the table gets shorter."""
+    """Drop the rows that score lowest; the table gets shorter.
+
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+    direction
+        A matrix A and a vector b, which give the row x the score x'Ax/2 + b'x.
+        By default A is random and b is zero.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.delete(clean, 0.1, rng=0)
+    >>> len(rows), int(planted.sum())
+    (180, 0)
+    """
     attack = _Attack(data, contamination, rng)
     kept = np.sort(_ranking(attack, direction)[attack.budget :])
     return attack.result(np.zeros(len(attack.spins), bool), kept)
 
 
 def shift(
-    data: Any,
+    data: TableLike,
     contamination: float,
-    rng: Any = None,
+    rng: Seed = None,
     *,
     direction: Direction | None = None,
     reach: float = 1.0,
 ) -> Corruption:
     """Replace the rows that score lowest by copies of the highest.
 
-    The copies come from the top `contamination / reach` of the rows, so a
-    longer `reach` pulls harder and is easier to see.
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+    direction
+        A matrix A and a vector b, which give the row x the score x'Ax/2 + b'x.
+        By default A is random and b is zero.
+    reach
+        The copies come from the top `contamination / reach` of the rows. A
+        longer reach pulls harder and is easier to see.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> up = np.zeros((6, 6)), np.ones(6)
+    >>> rows, planted = il.adversaries.shift(clean, 0.1, direction=up)
+    >>> bool(rows.mean() > clean.mean())
+    True
     """
     _check_range("reach", reach, 0.01, np.inf)
     attack = _Attack(data, contamination, rng)
@@ -216,8 +440,34 @@ def shift(
     return attack.plant(attack.spins[order[::-1][ranks]])
 
 # %% ../../nbs/robust/01_adversaries.ipynb #856d9e62
-def log_ratio_error(model: IsingModel, truth: IsingModel, data: Any) -> float:
-    """The standard deviation of log model(x) - log truth(x) over `data`."""
+def log_ratio_error(
+    model: IsingModel, truth: IsingModel, data: TableLike
+) -> float:
+    """The standard deviation of log model(x) - log truth(x).
+
+    For close models it is about 2.5 times their total variation distance.
+
+    Parameters
+    ----------
+    model
+        The fit.
+    truth
+        The model to compare it with.
+    data
+        Rows drawn from `truth`.
+
+    Returns
+    -------
+    float
+        The error.
+
+    Examples
+    --------
+    >>> truth = il.chain(2, 0.0)
+    >>> rows = truth.sample(5000, rng=0)
+    >>> round(il.adversaries.log_ratio_error(il.chain(2, 0.1), truth, rows), 2)
+    0.1
+    """
     spins = as_spins(data, coding=truth.coding).spins[:]
     return float(_scores(spins, _difference(model, truth)).std())
 
@@ -229,13 +479,37 @@ def _difference(model: IsingModel, other: IsingModel) -> Direction:
 # %% ../../nbs/robust/01_adversaries.ipynb #fc46ffdd
 @serial_blas()
 def adaptive(
-    data: Any,
+    data: TableLike,
     contamination: float,
-    rng: Any = None,
+    rng: Seed = None,
     *,
-    learner: Callable[[Any], Any] = fit_pseudolikelihood,
+    learner: Callable[[TableLike], Fit] = fit_pseudolikelihood,
 ) -> Corruption:
-    """The worst of seven `shift` attacks on `learner(data) -> Fit`."""
+    """The worst of seven `shift` attacks on a given learner.
+
+    Parameters
+    ----------
+    data
+        A table of two-valued columns. It is not changed.
+    contamination
+        The share of the rows to corrupt, below 0.5.
+    rng
+        A seed or generator. Without one, each call differs.
+    learner
+        Maps a table to a `Fit`. It is called eight times.
+
+    Returns
+    -------
+    Corruption
+        The `rows`, in the coding of `data`, and a mask of the `planted` ones.
+
+    Examples
+    --------
+    >>> clean = il.chain(6, 0.3).sample(200, rng=0)
+    >>> rows, planted = il.adversaries.adaptive(clean, 0.1, rng=0)
+    >>> int(planted.sum())
+    20
+    """
     check_contamination(contamination)
     table = as_spins(data)
     clean, spins = learner(data).model, table.spins[:]

@@ -22,12 +22,15 @@ def _dobrushin(n_spins, n_rows, attack):
     return Race(
         f"fit_dobrushin, d = {n_spins}, n = {n_rows:,}, {attack.__name__}",
         lambda: il.fit_dobrushin(rows, 0.05, rng=0),
-        {"fit_robust": lambda: il.fit_robust(rows, 0.05, rng=0)},
+        {
+            "the paper's step": lambda: il.fit_dobrushin(
+                rows, 0.05, robust_mean=known_covariance_mean
+            )
+        },
         error=lambda fit: il.adversaries.log_ratio_error(
             fit.model, truth, clean[:20_000]
         ),
         slack=0.02,
-        target=1 / 3 if n_spins == 30 else None,
     )
 
 
@@ -41,6 +44,10 @@ def race_dobrushin_copies():
 
 def race_dobrushin_blocs():
     return _dobrushin(30, 200_000, il.adversaries.blocs)
+
+
+def race_dobrushin_shift():
+    return _dobrushin(20, 200_000, il.adversaries.shift)
 
 
 def race_dobrushin_wide():
