@@ -55,7 +55,7 @@ class Comparison:
 
 
 def compare_shares(
-    p: np.ndarray, q: np.ndarray, n: float, N: float
+    p: np.ndarray, q: np.ndarray, n: float | np.ndarray, N: float
 ) -> Comparison:
     """Compare shares `p` of `n` rows with shares `q` of `N` rows."""
     p, q = np.clip(p, 0, 1), np.clip(q, 0, 1)
@@ -158,6 +158,7 @@ class FitCheck(Report):
             f"A true model seldom passes {-special.ndtri(0.025 / count):.1f}; "
             "a fitted one has errors of its own.",
             f"Mean log pseudo-likelihood of a row: {self.score:.4f}",
+            *self.model.coding.describe(),
         ]
 
     def plot(self, axes: "Sequence[Axes] | None" = None) -> np.ndarray:
