@@ -326,7 +326,12 @@ def test_dobrushin_stays_in_its_set(max_field, n_rows):
 
 
 @pytest.mark.parametrize(
-    "truth", [il.curie_weiss(14, 0.8, 0.1), il.chain(14, 0.1, -1.8)]
+    "truth",
+    [
+        il.curie_weiss(14, 0.8, 0.1),
+        il.chain(14, 0.1, -1.8),
+        il.chain(14, 0.44, 0.2),
+    ],
 )
 def test_dobrushin_leaves_skewed_clean_data_alone(truth):
     rows = truth.sample(20_000, rng=0)

@@ -188,8 +188,11 @@ MOST_ROUNDS = 8
 
 
 def _settled(family: Family, trace: list[Stage], accuracy: float) -> bool:
-    move = trace[-1].parameter - trace[-2].parameter
-    return bool(np.sqrt(family.metric * move @ move) < 4 * accuracy)
+    moves = [trace[-1].parameter - stage.parameter for stage in trace[-3:-1]]
+    return (
+        min(family.metric * move @ move for move in moves)
+        < (4 * accuracy) ** 2
+    )
 
 # %% ../../nbs/robust/06_algorithm.ipynb #6ff6d9fd
 def _not_empty(batch: np.ndarray) -> np.ndarray:

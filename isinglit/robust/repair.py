@@ -29,6 +29,8 @@ class Repair(Filter):
         super().__init__(rows, weights, contamination, simulation)
         self.contamination, self.simulation = contamination, simulation
         self.added = np.zeros(len(simulation.draws))
+        ones = np.ones(len(simulation.draws))
+        self.simulated = simulation.statistics.mean(simulation.draws, ones)
 
     def profiles(self, directions: np.ndarray) -> list[Profile]:
         """The repaired data against the draws, along each direction."""
@@ -38,12 +40,23 @@ class Repair(Filter):
         pairs = zip(scores, reference, strict=True)
         return [Profile(s, kept, r, self.added) for s, r in pairs]
 
+    def mean(self) -> np.ndarray:
+        """The mean of T over the kept rows and the added draws."""
+        accumulate, kept = self.simulation.statistics.accumulate, self.kept
+        total = accumulate(self.rows, kept[None])[0]
+        if self.added.any():
+            total += accumulate(self.simulation.draws, self.added[None])[0]
+        return total / (kept.sum() + self.added.sum())
+
     def remove(self, shares: np.ndarray) -> None:
         self.keep *= 1 - shares * _affordable(self.kept @ shares, self.room)
 
     def add(self, weights: np.ndarray) -> None:
         room = 2 * self.bad - self.added.sum()
         self.added += weights * _affordable(weights.sum(), room)
+        self.added.clip(
+            max=20 * self.weights.sum() / len(weights), out=self.added
+        )
 
 
 def _affordable(cost: float, room: float) -> float:
@@ -56,6 +69,13 @@ def _line(repair: Repair, profile: Profile) -> np.ndarray:
     return fair_line(profile, repair.contamination)
 
 # %% ../../nbs/robust/07_repair.ipynb #92bef4de
+def _error_across(repair: Repair, profile: Profile) -> float:
+    gap = repair.mean() - repair.simulated
+    whole = gap @ repair.simulation.precondition(gap[None])[0]
+    along = np.average(profile.middles, weights=profile.data)
+    return np.sqrt(max(whole - along**2 - len(gap) / profile.size, 0))
+
+# %% ../../nbs/robust/07_repair.ipynb #93b5b591
 def _thin(repair: Repair, profile: Profile) -> bool:
     """Thin both tails; say whether a tenth of the excess variance went."""
     line = _line(repair, profile)
@@ -70,12 +90,19 @@ def _thin(repair: Repair, profile: Profile) -> bool:
     return before - after > abs(before - 1) / 10
 
 
-def thin_tails(repair: Repair, level: float) -> tuple[float, np.ndarray]:
-    """Thin ratios above `level`; return the last top ratio and direction."""
+def thin_tails(repair: Repair, slack: float) -> tuple[float, np.ndarray]:
+    """Thin until it stops helping; return the last top ratio and direction."""
+    chance = repair.simulation.chance
     while True:
         ratios, directions = repair.search()
-        large = directions[ratios > level]
-        if not sum(_thin(repair, repair.profiles(u[None])[0]) for u in large):
+        helped = False
+        for ratio, u in zip(ratios, directions[ratios > chance], strict=False):
+            (profile,) = repair.profiles(u[None])
+            if ratio > chance * (
+                1 + min(slack, 3 * _error_across(repair, profile))
+            ):
+                helped |= _thin(repair, profile)
+        if not helped:
             return ratios[0], directions[0]
 
 # %% ../../nbs/robust/07_repair.ipynb #c9d39cf2
@@ -134,9 +161,7 @@ def _starts(repair: Repair, widest_direction: np.ndarray) -> np.ndarray:
     kept = padded_covariance(family, rows, repair.kept)
     reverse = Yardstick(statistics, kept, simulation.precondition)
     narrowest = widest(simulation.times, reverse, repair.rng)[1][0]
-    gap = statistics.mean(rows, repair.weights) - statistics.mean(
-        simulation.draws, np.ones(len(simulation.draws))
-    )
+    gap = statistics.mean(rows, repair.weights) - repair.simulated
     corrected = simulation.precondition(gap[None])[0]
     fitted = simulation.parameter - family.start()
     return np.array([widest_direction, narrowest, corrected, fitted])
@@ -152,21 +177,25 @@ def _straighten(repair: Repair, profile: Profile) -> None:
     repair.added *= 1 - surplus[profile.draw_bins]
     repair.add(lack[profile.draw_bins])
 
+# %% ../../nbs/robust/07_repair.ipynb #fb6bf92c
+def _innocent_bend(repair: Repair, profile: Profile) -> float:
+    """The most that clean data would be bent along the profile's direction."""
+    chance = 2 * repair.simulation.statistics.dimension + len(profile.data)
+    return 2 * chance + profile.size * _error_across(repair, profile) ** 2
+
 # %% ../../nbs/robust/07_repair.ipynb #2071dcfb
-def pursue(repair: Repair, widest_direction: np.ndarray) -> bool:
-    """Straighten what is bent beyond chance; say whether anything was."""
-    chance, first = 2 * repair.simulation.statistics.dimension, 0.0
-    if repair.bad < chance:
-        return False
-    starts = _starts(repair, widest_direction)
+def pursue(repair: Repair, widest_direction: np.ndarray) -> None:
+    """Straighten the data along directions that are too bent."""
+    if 2 * repair.bad < 4 * repair.simulation.statistics.dimension:
+        return
+    starts, first = _starts(repair, widest_direction), 0.0
     for _ in range(3):
         _, profile = climb(repair, starts)
         found = bend(profile)[0]
-        if found < max(2 * (chance + len(profile.data)), first / 4):
+        if found < max(_innocent_bend(repair, profile), first / 4):
             break
         _straighten(repair, profile)
         first = first or found
-    return first > 0
 
 # %% ../../nbs/robust/07_repair.ipynb #ca4a9754
 def repaired_mean(
@@ -214,17 +243,13 @@ def repaired_mean(
     """
     weights = sample_weight * simulation.n_rows / sample_weight.sum()
     repair = Repair(data, weights, contamination, simulation)
-    ratio, direction = thin_tails(repair, simulation.chance * (1 + slack))
-    straightened = pursuit and pursue(repair, direction)
-    if ratio > simulation.chance and not straightened:
-        thin_tails(repair, simulation.chance)
+    ratio, direction = thin_tails(repair, slack)
+    if pursuit:
+        pursue(repair, direction)
     wide = 2 * (slack + contamination * np.log(contamination) ** 2)
     if ratio > simulation.chance * (1 + wide):
         bad = min(repair.bad / repair.kept.sum(), 0.49)
         repair.keep *= known_covariance_mean(
             data, bad, simulation, wide, sample_weight=repair.kept
         ).weights
-    added = np.minimum(repair.added, 20 * weights.sum() / len(repair.added))
-    total = simulation.statistics.accumulate(data, repair.kept[None])[0]
-    total += simulation.statistics.accumulate(simulation.draws, added[None])[0]
-    return RobustMean(total / (repair.kept.sum() + added.sum()), repair.keep)
+    return RobustMean(repair.mean(), repair.keep)

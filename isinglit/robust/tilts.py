@@ -66,10 +66,14 @@ class Profile:
             shares[usable] * self.data.sum(),
         )
 
+    @property
+    def size(self) -> float:
+        """The number of rows that has the two samples' joint noise."""
+        return 1 / (1 / self.data.sum() + 1 / self.draws.sum())
+
     def noise(self, line: np.ndarray) -> np.ndarray:
         """The variance of `data - line` in each bin, from both samples."""
-        both = 1 + self.data.sum() / self.draws.sum()
-        return (self.data + line) / 2 * both + 1e-9
+        return (self.data + line) / 2 * self.data.sum() / self.size + 1e-9
 
 # %% ../../nbs/robust/05_tilts.ipynb #2e8fe86e
 def bend(profile: Profile) -> tuple[float, np.ndarray]:
