@@ -281,8 +281,20 @@ def _plot_counts(counts: "pd.DataFrame", ax: "Axes") -> None:
 
 
 def _plot_information(information: "pd.DataFrame", ax: "Axes") -> None:
-    sampled = information[information.reliable]
-    ax.errorbar(sampled.index, sampled.share, 2 * sampled.std_error, fmt="o-")
+    for reliable, part in information.groupby("reliable"):
+        colour, label = ("C0", None) if reliable else ("0.6", "too few bins")
+        ax.errorbar(
+            part.index,
+            part.share,
+            2 * part.std_error,
+            fmt="o",
+            color=colour,
+            label=label,
+        )
+    if not information.reliable.all():
+        ax.legend(loc="lower left")
+    ax.set_ylim(min(0, ax.get_ylim()[0]), max(1.1, ax.get_ylim()[1]))
+    ax.margins(x=0.2)
     ax.axhline(1, color="0.5", linewidth=0.8, zorder=0)
     ax.set(
         title="multi-information",
@@ -388,6 +400,9 @@ def check_recording(
         f"Checking {len(table.spins):,} bins of {d:,} units",
         "Check a part of the recording.",
     )
+    chooser = np.random.default_rng(
+        rng.integers(2**63)
+    )  # the same for any model
     sample = _dealt(table, Law.of(model), rng)
     heat = heat_capacity(model, temperatures, _rates(sample), rng)
     n_draws = int(
@@ -398,9 +413,9 @@ def check_recording(
     names = np.array(model.names, object) if model.names else np.arange(d)
     return RecordingCheck(
         counts=_counts(sample, draws),
-        triplets=_triplets(sample, draws, names, rng),
+        triplets=_triplets(sample, draws, names, chooser),
         information=multi_information(
-            sample, Law.of(model), rows[:_FEWEST_DRAWS], rng
+            sample, Law.of(model), rows[:_FEWEST_DRAWS], chooser
         ),
         heat_capacity=heat,
         coding=model.coding,

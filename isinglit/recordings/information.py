@@ -124,10 +124,14 @@ def _scores(data: Sample, group: np.ndarray, Q: np.ndarray) -> np.ndarray:
 
 # %% ../../nbs/recordings/02_information.ipynb #b12c73d7
 def _share(scores: np.ndarray) -> dict[str, float]:
-    weight, independent, model, own, unseen = scores[scores[:, 0] > 0].T
+    """The summary of (groups, stretches, 5) scores."""
+    weight, independent, model, own, unseen = scores[:, scores[0, :, 0] > 0].T
     total, captured, n = independent - own, independent - model, weight.sum()
     share = captured.sum() / total.sum() if total.sum() > 0 else np.nan
-    spread = np.std(captured - share * total, ddof=1) * np.sqrt(len(total))
+    misfits = ((captured - share * total).sum(axis=k) for k in (0, 1))
+    spread = np.sqrt(
+        sum(len(e) * e.var(ddof=1) for e in misfits if len(e) > 1)
+    )
     return {
         "total_bits": total.sum() / n / np.log(2),
         "captured_bits": captured.sum() / n / np.log(2),
@@ -161,5 +165,5 @@ def multi_information(
             rng.choice(d, size, replace=False)
             for _ in range(_GROUPS if size < d else 1)
         ]
-        found[size] = _share(np.mean(list(thread_map(score, groups)), axis=0))
+        found[size] = _share(np.array(list(thread_map(score, groups))))
     return pd.DataFrame.from_dict(found, orient="index").rename_axis("units")
