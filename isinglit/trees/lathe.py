@@ -36,7 +36,7 @@ def _list_paths(
                 paths[column, count] = row[column]
             count += 1
 
-
+# %% ../../nbs/trees/07_lathe.ipynb #7b216301
 def three_node_paths(edges: np.ndarray) -> np.ndarray:
     """A column for each path i-j-k: i, j, k and the rows of its two edges."""
     ends = edges.ravel()
@@ -49,7 +49,7 @@ def three_node_paths(edges: np.ndarray) -> np.ndarray:
     _list_paths(ends, ends.argsort(kind="stable"), paths)
     return paths
 
-
+# %% ../../nbs/trees/07_lathe.ipynb #0587d21f
 def unconfident(edges: np.ndarray, r: np.ndarray, rho: float) -> np.ndarray:
     """Mark the edges that lie on an unconfident path."""
     i, j, k, first, second = three_node_paths(edges)
@@ -72,7 +72,7 @@ def _refine(draws: Draws, last: Plan, rng: np.random.Generator) -> np.ndarray:
     scores[i, j] = scores[j, i] = 2
     return heaviest_tree(scores, rng)
 
-
+# %% ../../nbs/trees/07_lathe.ipynb #81849b7e
 def lathe(draws: Draws, last: Plan | None, rng: np.random.Generator) -> Plan:
     """The next step of Active-LATHE."""
     everyone = np.arange(draws.n_spins)

@@ -144,3 +144,16 @@ def race_learn_tree():
         lambda: il.learn_tree(oracle, 1000, 400_000, rng=0),
         limit=2,
     )
+
+
+def race_learn_tree_until_sure():
+    model, rng = random_tree(1000), np.random.default_rng(0)
+
+    def oracle(nodes, n):
+        return model.sample(n, rng)[:, nodes]
+
+    return Race(
+        "learn_tree to 99% confidence, 1,000 spins",
+        lambda: il.learn_tree(oracle, 1000, confidence=0.99),
+        limit=5,
+    )
