@@ -43,10 +43,10 @@ def race_gradient():
 
 
 def race_state_table():
-    """Each state costs a row of the product of the two halves' spins."""
-    upper = np.triu(np.random.default_rng(0).normal(0, 0.1, (26, 26)), 1)
+    """Each state costs a term in each of three matrix products."""
+    upper = np.triu(np.random.default_rng(0).normal(0, 0.1, (30, 30)), 1)
     return Race(
-        "log Z and pair moments, 26 spins",
-        lambda: Enumeration(upper + upper.T, np.zeros(26)).correlations(),
-        work=(4 * 14 * 2**26, "double flop"),
+        "log Z and pair moments, 30 spins",
+        lambda: Enumeration(upper + upper.T, np.zeros(30)).correlations(),
+        work=(3 * 2 * 2**30, "double flop"),
     )

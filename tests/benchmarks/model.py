@@ -1,4 +1,4 @@
-"""Sampling and exact inference, beside dwave-samplers and thrml."""
+"""Sampling and exact inference, beside dwave-samplers, OpenJij and thrml."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -83,7 +83,18 @@ def _gibbs_race(title, model, n_chains, sweeps, target, colours=None):
         H = log_weights(model.couplings, model.field, rows)
         return abs(H.mean() - truth.mean()) / truth.std() * len(H) ** 0.5
 
+    def openjij():
+        """Metropolis updates, which have the same limit."""
+        from openjij import SASampler
+
+        found = SASampler().sample(
+            bqm, schedule=[[1.0, sweeps]], num_reads=n_chains
+        )
+        return found.record.sample[:, np.argsort(list(found.variables))]
+
     peers = {"dwave-samplers": dwave}
+    if find_spec("openjij"):
+        peers["OpenJij"] = openjij
     if colours and find_spec("thrml"):
         peers["thrml"] = _thrml(model, colours, n_chains, sweeps)
     entries = np.sum(model.couplings != 0)
@@ -100,7 +111,7 @@ def _gibbs_race(title, model, n_chains, sweeps, target, colours=None):
 
 def race_gibbs_dense():
     title = "gibbs, dense, 100 spins, 2,048 chains, 100 sweeps"
-    return _gibbs_race(title, _dense(100, 0.05), 2048, 100, 8)
+    return _gibbs_race(title, _dense(100, 0.05), 2048, 100, 16)
 
 
 def race_gibbs_sparse():
@@ -109,6 +120,29 @@ def race_gibbs_sparse():
     colours = [np.flatnonzero(parity == k) for k in (0, 1)]
     model = il.lattice(32, 0.3, periodic=True)
     return _gibbs_race(title, model, 256, 200, 30, colours)
+
+
+def race_gibbs_dense_small():
+    title = "gibbs, dense, 32 spins, 2,048 chains, 200 sweeps"
+    return _gibbs_race(title, _dense(32, 0.1), 2048, 200, 16)
+
+
+def race_gibbs_dense_large():
+    title = "gibbs, dense, 400 spins, 256 chains, 50 sweeps"
+    return _gibbs_race(title, _dense(400, 0.025), 256, 50, 16)
+
+
+def race_gibbs_regular():
+    title = "gibbs, glass of degree 6, 500 spins, 512 chains, 100 sweeps"
+    model = il.random_regular(500, 6, 0.25, random_signs=True, rng=0)
+    return _gibbs_race(title, model, 512, 100, 30)
+
+
+def race_gibbs_rare():
+    """The peers update fields only after a flip, so this is their best case."""
+    title = "gibbs, dense, 1% ones, 100 spins, 2,048 chains, 100 sweeps"
+    model = il.IsingModel.from_zero_one(_dense(100, 0.3).couplings, -4.6)
+    return _gibbs_race(title, model, 2048, 100, 2)
 
 
 def race_enumeration():
@@ -141,6 +175,11 @@ def race_enumeration():
 def race_sample_exact():
     title = "sample, 20 spins, 100,000 rows"
     return Race(title, lambda: _dense(20, 0.2).sample(10**5, 0), limit=0.1)
+
+
+def race_sample_glass():
+    title = "sample, cold glass of 40 spins, 10,000 rows"
+    return Race(title, lambda: _dense(40, 0.5).sample(10**4, 0), limit=3)
 
 
 def race_sample_dobrushin():
