@@ -95,12 +95,13 @@ def _mend(
     penalty: float,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, Refitted]:
-    law, refitted = _behaviour(J, h, target, rng), False
-    if not _has_rates(law, target):
-        h, refitted = match_field(J, h, target, rng), True
-        law = _behaviour(J, h, target, rng)
-    if has_spread(law):
-        return J, h, "field" if refitted else None
+    law = _behaviour(J, h, target, rng)
+    if _has_rates(law, target):
+        if has_spread(law):
+            return J, h, None
+    elif (matched := match_field(J, h, target, rng)) is not None:
+        if has_spread(_behaviour(J, h := matched, target, rng)):
+            return J, h, "field"
     J, h = maximise_likelihood(J, h, Problem(target, J != 0, penalty), rng)
     return J, h, "couplings"
 
