@@ -96,11 +96,14 @@ def _mend(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, Refitted]:
     law = _behaviour(J, h, target, rng)
-    if _has_rates(law, target):
-        if has_spread(law):
-            return J, h, None
-    elif (matched := match_field(J, h, target, rng)) is not None:
-        if has_spread(_behaviour(J, h := matched, target, rng)):
+    if (has_rates := _has_rates(law, target)) and has_spread(law):
+        return J, h, None
+    if (
+        not has_rates
+        and (matched := match_field(J, h, target, rng)) is not None
+    ):
+        h = matched
+        if has_spread(_behaviour(J, h, target, rng)):
             return J, h, "field"
     J, h = maximise_likelihood(J, h, Problem(target, J != 0, penalty), rng)
     return J, h, "couplings"

@@ -188,7 +188,8 @@ def stochastic_em(
     fit, previous = start or independent, None
     worst = np.clip(shown[shown > 0].min(), 0.05, 0.99)
     with progress_bar("Filling the gaps") as bar:
-        for length in int(1 - 2 / np.log1p(-worst)) * 2 ** np.arange(6):
+        for growth in 2 ** np.arange(6):
+            length = growth * int(1 - 2 / np.log1p(-worst))
             couplings, field = 0 * fit[0], 0 * fit[1]
             for _ in range(length):
                 fit = refit(filled.update(*fit, rng), fit)
@@ -197,7 +198,7 @@ def stochastic_em(
             average = couplings / length, field / length
             if previous is not None:
                 apart = shown * _divergence(previous, average, filled)
-                if apart.max() <= 6 * tolerance * n_spins:
+                if apart.max() <= 3 * growth * tolerance * n_spins:
                     break
             previous = average
     return average

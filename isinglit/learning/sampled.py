@@ -26,6 +26,7 @@ from isinglit.learning.matching import (
     exact_likelihood,
     newton,
 )
+from ..model.convergence import MixingError
 
 # %% ../../nbs/learning/18_sampled.ipynb #d3c98f5d
 FEWEST_DRAWS = 4096
@@ -277,18 +278,34 @@ def sampled_likelihood(
     )
     directions = problem.statistics.pack(along, np.zeros((2, len(h))))
     wanted = directions @ (problem.moments - problem.pull(theta))
-    J, h, settled = match_along(J, h, problem.target, along, wanted, rng)
-    if not settled:
-        warnings.warn(
-            "The model has too many deep modes for its draws to be trusted, so "
-            "its rates may differ from the data's. "
-            "Drop columns that others determine, or use fit_tree.",
-            RuntimeWarning,
-            stacklevel=2,
+    *found, settled = match_along(J, h, problem.target, along, wanted, rng)
+    if settled:
+        return found[0], found[1]
+    return _warm(J, problem.target, along[1:], wanted[1:], rng)
+
+# %% ../../nbs/learning/18_sampled.ipynb #53c077ed
+def _warm(
+    J: np.ndarray,
+    target: Target,
+    along: np.ndarray,
+    wanted: np.ndarray,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    for scale in 2, 4, 8, 16:
+        h = np.arctanh(target.means) - J @ target.means / scale
+        warmer, h, settled = match_along(
+            J / scale, h, target, along, wanted, rng
         )
-    return J, h
+        if settled:
+            message = f"The couplings were too strong to sample, and were divided by {scale}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+            return warmer, h
+    raise MixingError(
+        "No model with these edges could be matched to the data. Drop columns "
+        "that others determine, use fit_tree, or take the raw=True estimate."
+    )
 
-
+# %% ../../nbs/learning/18_sampled.ipynb #c2ce1da8
 def maximise_likelihood(
     J: np.ndarray, h: np.ndarray, problem: Problem, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
