@@ -15,7 +15,7 @@ from ..learning.pseudolikelihood import fit_pseudolikelihood
 from ..model.builders import random_regular
 from ..model.ising import IsingModel
 from ..robust.adversaries import copies, log_ratio_error
-from ..robust.learner import fit_robust
+from ..screening.learner import fit_robust
 
 # %% ../../nbs/interface/05_demo.ipynb #da55cd59
 def compare_couplings(
