@@ -142,7 +142,7 @@ class Debiased:
     def cells(self, plain: Cells) -> Cells:
         """The weighted cells, given the same table's `plain` ones."""
         worth = self._sums / (self._typical * plain.sums)
-        return Cells(self._sums, plain.counts * worth)
+        return Cells(self._sums, plain.counts * worth.clip(max=1))
 
     def _look(self, some: slice | np.ndarray) -> tuple[np.ndarray, ...]:
         """Some filled rows, their seen cells, odds, and conditional means."""

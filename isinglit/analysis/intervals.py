@@ -286,7 +286,8 @@ def plot_intervals(
     """The `most` rows of largest `value`, each with its label and interval."""
     sure = np.maximum(frame.lower, -frame.upper)
     ranked = frame.assign(bulk=frame[value].abs(), sure=sure)
-    shown = ranked.nlargest(most, ["bulk", "sure"]).sort_values(value)
+    shown = ranked.nlargest(most, ["bulk", "sure"])
+    shown = shown.sort_values([value, "upper"])
     places = np.arange(len(shown))
     ax = axes(ax, (6.4, 1.3 + 0.2 * len(shown)))
     numbers = np.append(shown[["lower", "upper", value]], 0)

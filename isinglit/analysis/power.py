@@ -201,6 +201,7 @@ class Power(Report):
             f"from a model with {n_edges:,} edges",
             *means.reset_index().round(2).to_string(index=False).splitlines(),
             f"A mean power of 80% is reached with {reach}",
+            *self.model.coding.describe(),
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":

@@ -170,6 +170,7 @@ class Stability(Report):
                 f"  {cs:.2f}  {name} ({verdict})"
                 for name, cs, verdict in found.itertuples()
             ),
+            *self.fit.model.coding.describe(),
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
