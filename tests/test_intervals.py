@@ -77,7 +77,7 @@ def test_what_the_data_cannot_identify_is_unknown(way, learner):
     assert (np.isinf(edges.lower) == unknown).all()
     assert (np.isinf(edges.upper) == unknown).all()
     assert (edges.debiased.isna() == unknown).all()
-    assert "7 couplings unknown" in result.summary()
+    assert "Couplings unknown: 7." in result.summary()
 
 
 @both_fits
@@ -189,6 +189,20 @@ def test_any_table_gets_ordered_intervals(spins, learner, count):
     for table in (result.edges(), result.fields()):
         assert (table.lower <= table.upper).all()
     assert result.summary()
+
+
+def test_a_k_pairwise_fit_is_its_own_centre():
+    spins = TRUTH.sample(500, 0)
+    result = il.bootstrap(il.fit_k_pairwise, spins, 3)
+    assert (result.debiased_draws == result.coupling_draws).all()
+    with pytest.raises(TypeError, match="use bootstrap"):
+        il.standard_errors(result.fit, spins)
+
+
+def test_many_weak_edges_that_the_lasso_drops_do_not_bias_the_rest():
+    truth = il.curie_weiss(30, 1.1)
+    edges = by_formula(il.fit_sparse, truth.sample(200, rng=0)).edges()
+    assert near_nominal(covers(edges, by_pair(truth.couplings)))
 
 
 def test_the_label_that_is_positive_is_shown():

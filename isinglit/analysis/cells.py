@@ -12,6 +12,7 @@ import numpy as np
 from scipy import special
 
 from .resampling import row_counts
+from ..compute.limits import require_memory
 from ..compute.threads import blocks
 from ..data.spins import Table
 
@@ -44,12 +45,13 @@ class Cells:
 
     @property
     def unknown(self) -> np.ndarray:
-        return ~self.counts[:2].all(axis=0) & ~self.counts[2:].all(axis=0)
+        return np.isinf(self.variances)
 
     @property
     def variances(self) -> np.ndarray:
         woolf = (1 / np.maximum(self.counts, EMPTY)).sum(axis=0) / 16
-        return np.where(self.unknown, np.inf, woolf)
+        bounded = self.counts[:2].all(axis=0) | self.counts[2:].all(axis=0)
+        return np.where(bounded, woolf, np.inf)
 
     def reach(self, level: float) -> np.ndarray:
         return _reach(self.counts, level)
@@ -90,9 +92,12 @@ def _hidden_by_twins(sums: np.ndarray) -> np.ndarray:
 
 def count_cells(table: Table, has_field: bool = True) -> Cells:
     """The two-by-two table of every pair of columns."""
+    d = table.spins.shape[1]
+    job = f"The two-by-two tables of {d:,} spins"
+    require_memory(300 * d**2, job, "Use fewer columns.")
     sums = squares = _tabulate(table, table.weights)
     if not np.array_equal(squared := _squared_weights(table), table.weights):
         squares = _tabulate(table, squared)
     squares = squares * ~_hidden_by_twins(sums)
-    upper = ~np.tri(sums.shape[1], dtype=bool)
+    upper = ~np.tri(d, dtype=bool)
     return _as_cells(sums[:, upper], squares[:, upper], has_field)

@@ -335,7 +335,7 @@ def _common_coding(a: Table, b: TableLike) -> Coding:
         return a.coding
     rows = a.spins[:]
     other = as_spins(b, coding=undecided(rows.shape[1], a.names)).coding
-    varies = (rows > 0).any(axis=0) & (rows < 0).any(axis=0)
+    varies = np.ptp(rows, axis=0) == 2
     choices = zip(varies, a.coding.labels, other.labels, strict=True)
     labels = tuple(x if own or None in y else y for own, x, y in choices)
     return replace(a.coding, labels=labels)

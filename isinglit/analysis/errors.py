@@ -107,7 +107,7 @@ def _complete(
         (parts, (np.append(whole, broken.repeat(draws)), ends)),
         shape=(len(table.weights), ends.max() + 1),
     )
-    return np.vstack([rows, filled]) if len(broken) else rows, link, broken
+    return np.vstack([rows[:], filled]) if len(broken) else rows, link, broken
 
 # %% ../../nbs/analysis/02_errors.ipynb #b791e9b1
 def _slopes_and_hessian(

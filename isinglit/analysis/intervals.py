@@ -234,12 +234,12 @@ class Intervals(Report):
         ends = np.isinf(edges[["lower", "upper"]]).sum(axis=1)
         lines = [
             f"{clear:,} of {len(edges):,} pairs have a 95% interval that "
-            f"excludes zero; with no edges, up to {len(edges) / 20:,.0f} would"
+            "excludes zero, as one in twenty may by chance"
         ]
         if ends.any():
             lines.append(
-                f"The data leave {(ends == 2).sum():,} couplings unknown, and "
-                f"bound {(ends == 1).sum():,} on one side only"
+                f"Couplings unknown: {(ends == 2).sum():,}. "
+                f"Bounded on one side only: {(ends == 1).sum():,}"
             )
         return lines + self.model.coding.describe()
 

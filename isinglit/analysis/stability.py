@@ -271,7 +271,7 @@ def stability(
 
     shares = np.unique(np.asarray(dropped, float))
     if not (shares.size and ((shares > 0) & (shares < 1)).all()):
-        raise ValueError(f"dropped must be shares between 0 and 1: {dropped}")
+        raise ValueError(f"dropped must be shares between 0 and 1: {shares}")
     count = whole_number("n_resamples", n_resamples, len(shares))
     refit, rng = as_refit(learner, raw=True), repeatable(rng)
     table = as_spins(data, sample_weight, counts=counts)
