@@ -1,4 +1,4 @@
-"""The plain fit, missing values, standard errors and fit checks."""
+"""The dense fits, missing values, scores and fit checks."""
 
 import tempfile
 from functools import cache
@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import isinglit as il
-from isinglit.analysis.errors import standard_errors
 from isinglit.learning.checks import check_fit
-from isinglit.learning.pseudolikelihood import PENALTY
+from isinglit.learning.conditionals import PENALTY
 from isinglit.learning.scores import held_out_score
 
 from .harness import Race
@@ -67,7 +66,7 @@ def against_nodewise(n_spins, n_rows, **bars):
 
 
 def race_pseudolikelihood():
-    return against_nodewise(100, 100_000, target=15)
+    return against_nodewise(100, 100_000, target=40)
 
 
 def race_pseudolikelihood_small():
@@ -151,16 +150,8 @@ def after_a_fit(job, n_spins, n_rows, limit, gaps=False):
     return Race(title, lambda: job(fit, data), limit=limit)
 
 
-def race_standard_errors_small():
-    return after_a_fit(standard_errors, 20, 1000, limit=0.05)
-
-
-def race_standard_errors_large():
-    return after_a_fit(standard_errors, 50, 50_000, limit=4)
-
-
-def race_standard_errors_missing():
-    return after_a_fit(standard_errors, 20, 1000, limit=0.5, gaps=True)
+def race_predictability():
+    return after_a_fit(il.Fit.predictability, 20, 1000, limit=0.1)
 
 
 def race_check_small():
@@ -177,3 +168,32 @@ def race_score():
 
 def race_score_missing():
     return after_a_fit(il.Fit.score, 30, 20_000, limit=1, gaps=True)
+
+
+def race_false_mode():
+    rng = np.random.default_rng(0)
+    distance = np.abs(rng.uniform(0, 400, (70_000, 1)) - np.arange(30))
+    fires = rng.random(distance.shape) < 0.002 + 0.5 * np.exp(-distance / 4)
+    title = (
+        "fit_pseudolikelihood, going on to the likelihood, d = 30, n = 70,000"
+    )
+    return Race(title, lambda: plain(fires), limit=2)
+
+
+def race_likelihood_exact():
+    spins = problem(20, 1000)[1]
+    title = "fit_likelihood, d = 20, n = 1,000"
+    return Race(title, lambda: il.fit_likelihood(spins), limit=0.2)
+
+
+def race_likelihood_votes():
+    """Roll calls of a senate's size: two parties, and some absences."""
+    rng = np.random.default_rng(0)
+    ideals = np.repeat([-1, 1], [45, 55]) + rng.normal(0, 0.4, 100)
+    pulls = rng.normal(0, 2.5, (645, 1)) * ideals + rng.normal(
+        0.7, 2, (645, 1)
+    )
+    votes = 1.0 * (pulls > rng.normal(size=pulls.shape))
+    votes[rng.random(votes.shape) < 0.03] = np.nan
+    title = "fit_likelihood, simulated roll calls, d = 100, n = 645"
+    return Race(title, lambda: il.fit_likelihood(votes), limit=6)
