@@ -167,3 +167,39 @@ def test_a_report_on_too_many_columns_is_refused_at_once(
     wide = pd.DataFrame(np.random.default_rng(0).integers(2, size=(300, 201)))
     assert run(wide.add_prefix("q"), "--report") == 1
     assert "limited to 200 columns" in capsys.readouterr().err
+
+
+def test_the_audit_names_the_bad_rows_with_no_bound_given(answers, capsys):
+    rows = il.random_regular(20, 3, -0.3, rng=0).sample(600, rng=0)
+    rows[100:208] = 1  # 18% give one answer throughout
+    frame = (
+        pd.DataFrame(rows).add_prefix("q").assign(who=np.arange(600) + 5000)
+    )
+    assert run(frame, "--id who") == 0
+    assert "one answer throughout" in capsys.readouterr().out
+    audit = pd.read_csv(OUT / "weights.csv")
+    assert list(audit) == [
+        "row",
+        "id",
+        "weight",
+        "score",
+        "p_value",
+        "finding",
+    ]
+    assert audit.id[audit.weight < 0.5].tolist() == [*range(5100, 5208)]
+    assert audit.finding.notna().equals(audit.weight < 0.5)
+
+
+def test_a_group_that_truly_differs_is_not_screened_away(answers, capsys):
+    """Among all the rows, the smaller group looks like random answers."""
+    many = il.random_regular(20, 3, 0.5, rng=0).sample(850, rng=0)
+    few = il.random_regular(20, 3, 0.15, rng=1).sample(150, rng=0)
+    frame = pd.DataFrame(np.vstack([many, few])).add_prefix("q")
+    arm = np.repeat(["many", "few"], [850, 150])
+    assert run(frame.assign(arm=arm), "--group arm --resamples 20") == 0
+    out = capsys.readouterr().out
+    assert "Removed from" not in out
+    assert re.search(r"Global strength: .* p = 0.0476", out)
+    expected = il.fit_robust(few, rng=0).model.couplings[0, 1]
+    edges = pd.read_csv(OUT / "comparison.csv").set_index(["source", "target"])
+    assert_allclose(edges.a["q0", "q1"], expected, atol=0.01)

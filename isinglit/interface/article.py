@@ -21,6 +21,7 @@ from .study import Study, tallies
 from ..learning.fit import spin_names
 from ..plots.comparison import plot_difference, plot_networks
 from ..plots.measures import plot_centrality
+from ..screening.audit import RobustFit
 
 # %% ../../nbs/interface/09_article.ipynb #84034cca
 _Parts: TypeAlias = Iterator[Element]
@@ -63,7 +64,7 @@ N_SUSPECTS = 25  # rows listed beyond those removed; weights.csv has them all
 
 def _audit(study: Study) -> _Parts:
     fit, audit = study.fit, study.audit
-    if not study.screened:
+    if not isinstance(fit, RobustFit):
         yield tag(
             "p",
             "The rows were not screened, and all were used. The methods "
@@ -78,10 +79,15 @@ def _audit(study: Study) -> _Parts:
         "false. A p-value is the chance that a genuine row scores as high.",
     )
     if fit.findings:
-        yield tag("ul", *(tag("li", str(finding)) for finding in fit.findings))
-        yield picture(fit.plot_removed(), "The removed rows beside the rest.")
+        for k, finding in enumerate(fit.findings):
+            yield tag("p", tag("strong", str(finding)))
+            yield picture(
+                fit.plot_removed(finding=k),
+                "Some of these rows, beside rows that were kept. Blue is +1, and grey is missing.",
+            )
         yield picture(
-            fit.plot_changes(), "What removing them did to the couplings."
+            fit.plot_changes(),
+            "The couplings that removing the rows changed most: blue rose, and vermilion fell.",
         )
     ranked = audit.sort_values("score", ascending=False, kind="stable")
     shown = (ranked.weight < 0.5) | (np.arange(len(ranked)) < N_SUSPECTS)
@@ -184,6 +190,13 @@ def _groups(study: Study) -> _Parts:
         "fits differ by chance, and a sparse fit to the larger group has more "
         "edges, so go by the tests and not by the pictures.",
     )
+    if study.screens:
+        found = study.group_findings() or ["Nothing was removed."]
+        yield tag(
+            "p",
+            "Each group was screened by itself, apart from the audit above.",
+        )
+        yield tag("ul", *(tag("li", line) for line in found))
     yield table(
         result.tests().reset_index(),
         "Permutation tests of the whole network. Expected is the median under permutation.",

@@ -79,9 +79,10 @@ def _screening(study: Study) -> Iterator[str]:
     yield (
         "Rows were screened by modelling the table as a mixture of genuine "
         "and faulty rows, and each was weighted by its probability of being "
-        "genuine; a filter after Diakonikolas et al. (2021) guarded against "
-        "other faults."
+        "genuine."
     )
+    if getattr(study.fit, "looks_ising", None) is not None:  # the filter ran
+        yield "A filter after Diakonikolas et al. (2021) guarded against other faults."
     how = (
         "estimated"
         if bound is None
@@ -158,15 +159,15 @@ def _comparison(study: Study) -> Iterator[str]:
             "Where a first estimate did not reproduce the data it was "
             "refitted by likelihood; resampling used the first estimates."
         )
-    if study.screened:
+    if study.screens:
+        a, b = (f"{1 - fit.weights.mean():.1%}" for fit in study.screens)
         yield (
-            "The rows were screened once, all together; the screening was "
-            + (
-                "repeated only in the bootstrap."
-                if study.request.n_bootstrap
-                else "not repeated in resampling."
-            )
+            "For the comparison each group was screened separately, which "
+            f"removed {a} and {b} of their rows."
         )
+    if study.screened:
+        but = ", except in the bootstrap" * bool(study.request.n_bootstrap)
+        yield f"Screening was not repeated in resampling{but}."
 
 # %% ../../nbs/interface/08_paragraph.ipynb #f82d05be
 def methods_paragraph(study: Study) -> tuple[str, list[str]]:

@@ -26,6 +26,7 @@ from ..data.spins import Table
 from ..data.words import Label, as_label, as_typed
 from ..learning.checks import FitCheck
 from ..learning.fit import Fit, spin_names
+from ..screening.audit import RobustFit
 
 # %% ../../nbs/interface/07_study.ipynb #1fbb4b87
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,7 @@ class Study:
     fit: Fit
     intervals: Intervals | None = None
     comparison: Comparison | None = None
+    screens: tuple[Fit, ...] = ()  # the robust fit of each group
     stability: Stability | None = None
     check: FitCheck | None = None
     predictability: pd.DataFrame | None = None
@@ -89,16 +91,15 @@ class Study:
 
     @property
     def screened(self) -> bool:
-        return hasattr(self.fit, "audit")
+        return isinstance(self.fit, RobustFit)
 
     @cached_property
     def audit(self) -> pd.DataFrame:
         """Each row's number, identifier and weight, and why it is suspect."""
-        judge = getattr(self.fit, "audit", None)
-        frame = (
-            judge() if judge else pd.DataFrame({"weight": self.fit.weights})
-        )
-        frame = frame.reset_index(drop=True).round({"weight": 6})
+        frame = pd.DataFrame({"weight": self.fit.weights})
+        if isinstance(self.fit, RobustFit):
+            frame = self.fit.audit().reset_index(drop=True)
+        frame = frame.round({"weight": 6, "score": 4})
         if not isinstance(self.table.index, pd.RangeIndex | None):
             frame.insert(0, "id", self.table.index)
         frame.insert(0, "row", np.arange(1, len(frame) + 1))
@@ -118,6 +119,16 @@ class Study:
         edges = self.comparison.edges().assign(group_a=a, group_b=b)
         return edges.sort_values(["p_value", "p_unadjusted"], kind="stable")
 
+    def group_findings(self) -> list[str]:
+        """What was removed from each group, before they were compared."""
+        labels = self.request.groups.labels if self.request.groups else ()
+        return [
+            f"Removed from {label!r}: {finding.size:,.0f} rows that {finding.phrase}"
+            for label, fit in zip(labels, self.screens, strict=False)
+            if isinstance(fit, RobustFit)
+            for finding in fit.findings
+        ]
+
     def summary(self) -> str:
         """What the command prints. A line that two results share comes once."""
         parts = [
@@ -133,7 +144,7 @@ class Study:
         if self.comparison and (groups := self.request.groups):
             a, b = groups.labels
             parts += [f"Comparing {a!r} with {b!r} in {groups.column!r}:"]
-            parts += [self.comparison.summary()]
+            parts += [*self.group_findings(), self.comparison.summary()]
         lines = "\n".join(parts).split("\n")
         return "\n".join(
             line
@@ -189,12 +200,19 @@ def _attempt(name: str, analysis: Callable[[], _Result]) -> _Result | None:
         return None
 
 
+def _kept(table: Table, fit: Fit) -> Table:
+    return replace(table, weights=table.weights * fit.weights)
+
+# %% ../../nbs/interface/07_study.ipynb #8b9301d8
 def _analyse(study: Study, learner: Callable[[Table], Fit]) -> None:
     fit, table, asked = study.fit, study.table, study.request
     plain, count, seed = fit.learner or learner, asked.n_resamples, asked.seed
-    kept = replace(table, weights=table.weights * fit.weights)
+    kept = _kept(table, fit)
     if asked.groups:
-        a, b = (take(kept, rows, rows) for rows in asked.groups.rows)
+        a, b = (take(table, rows, rows) for rows in asked.groups.rows)
+        if study.screened:
+            study.screens = learner(a), learner(b)
+            a, b = map(_kept, (a, b), study.screens)
         study.comparison = isinglit.compare(plain, a, b, count, seed)
     if asked.report:
         study.intervals = study.intervals or _attempt(

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Names', 'MAX_LABELLED', 'MAX_LAID_OUT', 'named_matrix', 'draw_networks', 'plot_network', 'plot_matrix',
-           'plot_agreement', 'plot_tails']
+           'plot_agreement']
 
 # %% ../../nbs/plots/02_networks.ipynb #31cf99cf
 from collections.abc import Hashable, Iterable, Sequence
@@ -18,14 +18,7 @@ from scipy import sparse
 
 from ..compute.limits import require_memory
 from ..data.names import PerSpin, per_spin
-from isinglit.plots.canvas import (
-    BLUE,
-    VERMILION,
-    axes,
-    literal,
-    panels,
-    size_in_points,
-)
+from .canvas import BLUE, axes, literal, panels, size_in_points
 from .labels import Groups, short_labels
 from .layout import best_grid, route, seat, settle, spring_layout
 from isinglit.plots.marks import (
@@ -405,44 +398,4 @@ def plot_agreement(
     ax.plot(span, span, color="0.5", linewidth=0.8, zorder=0)
     ax.set(xlabel="predicted", ylabel="observed", xlim=span, ylim=span)
     ax.set_aspect("equal")
-    return ax
-
-
-def plot_tails(
-    data_scores: np.ndarray,
-    model_scores: np.ndarray,
-    kept_weights: np.ndarray,
-    ax: "Axes | None" = None,
-) -> "Axes":
-    """Histogram the rows' scores, kept and removed, against the model's.
-
-    `kept_weights` runs from 1 (kept) to 0 (removed), one for each row.
-    The model's histogram is scaled to the weight kept. Returns the axes.
-    """
-    ax = axes(ax)
-    edges = np.histogram_bin_edges(
-        both := np.r_[data_scores, model_scores], 40
-    )
-    grid = np.unique(np.round((both - edges[0]) / np.ptp(edges), 3))
-    if 1 < len(grid) <= 120:  # scores on a lattice: one bin to each value
-        step = np.median(np.diff(grid))
-        count = round(1 / step)
-        edges = edges[0] + np.ptp(edges) * (np.arange(count + 2) - 0.5) / count
-    rows = np.histogram(data_scores, edges)[0]
-    kept = np.histogram(data_scores, edges, weights=kept_weights)[0]
-    model = np.histogram(model_scores, edges)[0] / len(model_scores)
-    ax.stairs(kept, edges, fill=True, color="#56B4E9", label="rows kept")
-    ax.stairs(
-        rows,
-        edges,
-        baseline=kept,
-        fill=True,
-        color=VERMILION,
-        label="rows removed",
-    )
-    ax.stairs(model * kept.sum(), edges, color="black", lw=1.2, label="model")
-    ax.set(
-        xlabel="score", ylabel="rows", yscale="log", ylim=(0.5, 3 * rows.max())
-    )
-    ax.legend(frameon=False)
     return ax
