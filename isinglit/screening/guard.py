@@ -109,15 +109,15 @@ def guard(
     centre = np.einsum("r,rj->j", weights, rows) / weights.sum()
     statistics, keep = IsingStatistics(centre), weights
     rule = look(statistics, rows, keep, field, rng)
-    found, before = Guard(statistics, (), rule.tail.surprise, True), np.inf
+    found = Guard(statistics, (), rule.tail.surprise, True)
     while rule.tail.surprise > CHANCE:
+        allowed = found.surprise * 0.75 ** len(found.rules)
         found = found._replace(rules=(*found.rules, rule))
         keep = weights * found.keep(rows)
         spread = np.square(rows - centre.astype("f4")).sum(1)
         lost = [1 - keep @ v / (weights @ v) for v in (1 + 0 * spread, spread)]
-        if rule.tail.surprise > before / 2 or max(lost) > budget:
+        if rule.tail.surprise > allowed or max(lost) > budget:
             return found._replace(rules=(), looks_ising=False)
-        before = rule.tail.surprise
         rule = look(statistics, rows, keep, field, rng)
     return found
 

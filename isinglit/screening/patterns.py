@@ -14,7 +14,12 @@ from scipy.special import kl_div
 
 from ..data.names import listing
 from .genuine import Genuine
-from .mixture import Explanation, Groups, sequence_cost
+from isinglit.screening.mixture import (
+    Explanation,
+    Groups,
+    is_new,
+    sequence_cost,
+)
 
 # %% ../../nbs/screening/06_patterns.ipynb #9ef3fedf
 def _sides(pattern: "Pattern", x: np.ndarray) -> np.ndarray:
@@ -63,7 +68,7 @@ def _matches(x: np.ndarray, order: np.ndarray, plus: np.ndarray) -> np.ndarray:
     return np.array(counts, float)
 
 # %% ../../nbs/screening/06_patterns.ipynb #9f01ac5d
-N_GUESSES = 4
+N_GUESSES = 5
 
 
 def _scan(
@@ -71,7 +76,8 @@ def _scan(
 ) -> Iterator["Pattern"]:
     x = genuine.rows.T[:, genuine.kept]
     drawn = genuine.sample(2 * x.shape[1], rng).T * np.tile(np.abs(x), 2)
-    order = np.argsort(-np.abs(means), axis=1)[:, :24]
+    rarity = -np.sign(means) * genuine.centre
+    order = np.argsort(-np.abs(means) - rarity / 5, axis=1)[:, :24]
     plus = (np.take_along_axis(means, order, 1) > 0).astype(int)
     seen, due = (
         _matches(x, order, plus),
@@ -79,15 +85,14 @@ def _scan(
     )
     merit = kl_div(np.maximum(seen, due), due).sum(1)
     merit -= np.log(2) * np.arange(len(merit))[:, None]
-    taken, left = np.zeros(x.shape[1], bool), N_GUESSES
+    taken: list[np.ndarray] = []
     for k in np.argsort(-merit.max(0)):
         signs, size = np.zeros(len(x), "f4"), merit[:, k].argmax() + 1
         signs[order[k, :size]] = 2 * plus[k, :size] - 1
         rows = np.abs(signs @ x) == np.abs(signs) @ np.abs(x)
-        if size > 2 and (rows & taken).sum() < rows.sum() / 2:
+        if size > 3 and is_new(rows, taken):
             yield Pattern(signs)
-            taken, left = taken | rows, left - 1
-        if not left:
+        if len(taken) == N_GUESSES:
             return
 
 # %% ../../nbs/screening/06_patterns.ipynb #f5ea2b76

@@ -71,7 +71,9 @@ class Screen:
         thinned = joint[0] + np.log(np.maximum(1 - keep, 1e-300))
         against = log_sum(np.vstack([joint[1:], coins, thinned]))
         scores = against - joint[0] - np.log(np.maximum(keep, 1e-9))
-        return scores, self.scale * np.vstack([lost[1:], lost[0] * (1 - keep)])
+        lost = np.vstack([lost[1:], lost[0] * (1 - keep)], dtype="f4")
+        scores[empty := logs[-1] == 0] = -np.inf
+        return scores, self.scale * lost * ~empty
 
 
 def _logs(found: Mixture, rows: np.ndarray) -> np.ndarray:
@@ -96,7 +98,7 @@ def _table_logs(
     return logs
 
 # %% ../../nbs/screening/11_screen.ipynb #826d1e2e
-CELLS = 2**18
+CELLS = 2**19
 GUARD_BUDGET = 0.1
 
 
@@ -128,7 +130,7 @@ def screen_table(
     screen = replace(screen, shares=mix(logs[:-1], counts, found.shares)[0])
     scores, lost = screen.judge(spins, logs)
     if d > 2 and counts.sum() >= rows_needed(d):
-        some = draw(order, counts, max(rows_needed(d), 16 * CELLS // d), rng)
+        some = draw(order, counts, max(rows_needed(d), 8 * CELLS // d), rng)
         room = most - lost.sum(0) @ counts / counts.sum()
         room = min(room, GUARD_BUDGET) if budget is None else room
         keep = np.maximum(1 - lost[:, some].sum(0), 0)

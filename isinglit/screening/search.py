@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compute.threads import blocks
 from .columns import Reversed, Shifted
 from .genuine import Genuine
 from .groups import find_groups
@@ -22,6 +23,7 @@ from isinglit.screening.mixture import (
     Groups,
     Mixture,
     extended,
+    is_new,
     mixture,
     price_of_luck,
     stepped,
@@ -43,16 +45,19 @@ EXPLANATIONS: tuple[Explanation, ...] = (
 FORGET = 0.1
 
 
-def trial(now: Mixture, first: Mixture, target: float) -> Mixture:
+def trial(now: Mixture, first: Mixture, luck: float) -> Mixture:
     """Fit the last explanation of `first`, as an addition to `now`."""
     odds = first.members[-1] * now.members[0]
     kept = now.members[0] * (odds <= np.quantile(odds, 1 - FORGET))
-    tried = extended(now, first.explanations[-1], now.genuine.refit(kept))
-    tried = stepped(tried, [-1], refit=False)
+    law = now.genuine.refit(kept)
+    blank = mixture(law, now.explanations, now.logs[1:], now.shares)
+    tried = stepped(extended(blank, first.explanations[-1]), [-1], refit=False)
+    if tried.value < blank.value + luck:
+        return tried
     while tried.members[-1].sum() > 2 and tried.shares[0] > 1 / 2:
         before, tried = tried.value, stepped(tried, [-1])
         rise = tried.value - before
-        if rise < 1 or tried.value + 3 * rise < target:
+        if rise < 1 or tried.value + 3 * rise < now.value + luck:
             break
     return tried
 
@@ -66,9 +71,7 @@ def shortlist(
     firsts.sort(key=lambda m: m.value + m.explanations[-1].cost, reverse=True)
     taken: list[np.ndarray] = []
     for first in firsts:
-        claim = first.members[-1] / np.linalg.norm(first.members[-1])
-        if len(taken) < family.tries and all(claim @ t < 0.7 for t in taken):
-            taken.append(claim)
+        if len(taken) < family.tries and is_new(first.members[-1], taken):
             yield first
 
 # %% ../../nbs/screening/09_search.ipynb #3265bc36
@@ -78,14 +81,14 @@ NEIGHBOURS = 3
 def misfit(genuine: Genuine, rng: np.random.Generator) -> np.ndarray:
     """For each row, the log ratio of real to simulated neighbours; or NaN."""
     chosen = rng.permutation(np.flatnonzero(genuine.kept))[:4096]
-    rows, asked = genuine.rows[chosen], chosen[:2048]
+    rows, ratios = genuine.rows[chosen], np.full(len(genuine.rows), np.nan)
     both = np.vstack([rows, genuine.sample(len(rows), rng) * np.abs(rows)])
-    alike = genuine.rows[asked] @ both.T
-    np.fill_diagonal(alike, -np.inf)
-    near = alike >= np.partition(alike, -NEIGHBOURS)[:, -NEIGHBOURS, None]
-    real, drawn = near.reshape(len(asked), 2, -1).sum(2).T + 0.5
-    ratios = np.full(len(genuine.rows), np.nan)
-    ratios[asked] = np.log(real / drawn)
+    for part in blocks(min(len(rows), 2048), 128):
+        alike = rows[part] @ both.T
+        np.fill_diagonal(alike[:, part], -np.inf)
+        near = alike >= np.partition(alike, -NEIGHBOURS)[:, -NEIGHBOURS, None]
+        real, drawn = near.reshape(len(near), 2, -1).sum(2, np.int16).T + 0.5
+        ratios[chosen[part]] = np.log(real / drawn)
     return ratios
 
 # %% ../../nbs/screening/09_search.ipynb #1e9c8039
@@ -113,7 +116,7 @@ def pays(
     gain, members = tried.value - now.value - luck, tried.members[-1]
     return bool(
         gain > 0
-        and members.sum() > 2
+        and members @ (tried.logs[-1] - tried.logs[0]) > members.sum() > 2
         and tried.shares[0] > 1 / 2
         and tried.explanations[-1].holds(tried.genuine, members)
         and gain > surcharge(tried, misfits)
@@ -128,8 +131,11 @@ def candidates(
 ) -> list[Mixture]:
     """The single additions to `now` that pay, best first."""
     groups = find_groups(now.genuine, now.genuine.kept, rng)
-    firsts = [m for f in families for m in shortlist(now, f, groups, rng)]
-    paying = [tried for first in firsts if (tried := attempt(now, first))]
+    for last in (False, True):
+        some = [family for family in families if family.last_resort == last]
+        firsts = (m for f in some for m in shortlist(now, f, groups, rng))
+        if paying := [m for first in firsts if (m := attempt(now, first))]:
+            break
     return sorted(paying, key=lambda tried: -tried.value)
 
 # %% ../../nbs/screening/09_search.ipynb #b4b48f90
@@ -157,7 +163,7 @@ def _attempt(
     now: Mixture,
     first: Mixture,
 ) -> Mixture | None:
-    tried = trial(now, first, now.value + luck)
+    tried = trial(now, first, luck)
     return tried if pays(now, tried, luck, misfits) else None
 
 # %% ../../nbs/screening/09_search.ipynb #f5f0e2a2

@@ -22,6 +22,7 @@ class Unrelated(Explanation):
 
     members: np.ndarray = field(default_factory=lambda: np.empty(0))
     cost: float = 0.0
+    last_resort = True
 
     def starts(
         self, genuine: Genuine, groups: Groups, rng: np.random.Generator
