@@ -81,20 +81,13 @@ def test_a_container_limits_threads_and_memory(monkeypatch):
 CHAINS = """
 import zlib
 import isinglit as il
-from isinglit.model.lanes import LANES
 for model in il.lattice(3, 0.3, 0.1), il.curie_weiss(7, 0.8, 0.1):
     print(zlib.crc32(il.gibbs(model, 150, 3, rng=0).tobytes()))
-print(LANES)
 """
 
 
-def test_chains_are_the_same_at_any_width_and_without_the_compiler(tmp_path):
-    *compiled, _ = python(CHAINS, tmp_path)
-    for features, lanes in ("", "16"), ("+avx512f", "64"):
-        found = python(
-            CHAINS,
-            tmp_path,
-            NUMBA_DISABLE_JIT="1",
-            NUMBA_CPU_FEATURES=features,
-        )
-        assert found == [*compiled, lanes]
+def test_chains_are_the_same_without_the_compiler(tmp_path):
+    plain = python(
+        CHAINS, tmp_path, NUMBA_DISABLE_JIT="1", PYTHONWARNINGS="error"
+    )
+    assert len(plain) == 2 and plain == python(CHAINS, tmp_path)

@@ -6,6 +6,8 @@
 __all__ = ['BATCH', 'Dynamics', 'as_count', 'random_states', 'advance', 'gibbs']
 
 # %% ../../nbs/model/07_glauber.ipynb #20eddcfc
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -14,8 +16,7 @@ from ..compute.limits import require_memory
 from ..compute.randomness import Seed
 from ..compute.threads import blocks, thread_map
 from .exact import Couplings, Law, Model
-from .kernel import BLOCK, Chains, Layout, run_chains
-from .lanes import LANES
+from .kernel import WIDTH, WORK, Chains, Layout, run_chains
 
 # %% ../../nbs/model/07_glauber.ipynb #042accb5
 def _padded(array: np.ndarray, shape: tuple, dtype: type) -> np.ndarray:
@@ -24,12 +25,14 @@ def _padded(array: np.ndarray, shape: tuple, dtype: type) -> np.ndarray:
     return padded
 
 
-def _in_blocks(J: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The `dense` and `within` of a `Layout`."""
-    d, spins = len(J), np.arange(len(J))[:, None]
-    J, count = _padded(J, (d, d + BLOCK), np.float32), -(-d // BLOCK)
-    dense = J[:, : count * BLOCK].reshape(d, count, BLOCK).swapaxes(0, 1)
-    return dense.copy(), J[spins, spins + np.arange(1, BLOCK)]
+def _in_fours(J: sparse.csr_array) -> tuple[np.ndarray, ...]:
+    """CSR arrays, with zeros added to fill each row's last four entries."""
+    sizes = np.diff(J.indptr)
+    starts = np.r_[0, np.maximum(sizes + -sizes % 4, 4).cumsum()]
+    places = np.arange(J.nnz) + (starts - J.indptr)[:-1].repeat(sizes)
+    columns, values = np.zeros(starts[-1], "u4"), np.zeros(starts[-1], "f4")
+    columns[places], values[places] = J.indices, J.data
+    return starts.astype(np.int64), columns, values
 
 
 def _lay_out(
@@ -38,77 +41,70 @@ def _lay_out(
     base: np.ndarray,
     potential: np.ndarray | None,
 ) -> Layout:
-    d, J = len(field), np.zeros((0, 0))
-    starts = columns = values = np.zeros(0)
+    d, dense = len(field), np.zeros((0, 0), np.float32)
+    starts, columns, values = (
+        np.zeros(0, kind) for kind in ("i8", "u4", "f4")
+    )
     if 2 * (couplings != 0).sum() > d * d:
         J = (
             couplings
             if isinstance(couplings, np.ndarray)
             else couplings.toarray()
         )
+        dense = _padded(J, (d + -d % 4,) * 2, np.float32)
     else:
-        rows = sparse.csr_array(couplings)
-        starts, columns, values = rows.indptr, rows.indices, rows.data
+        starts, columns, values = _in_fours(sparse.csr_array(couplings))
     pushes = np.zeros(0) if potential is None else np.diff(potential) / 2
     return Layout(
-        *_in_blocks(J),
-        starts.astype(np.uint64),
-        columns.astype(np.uint32),
-        values.astype(np.float32),
-        _padded(field - base, (d + BLOCK,), np.float32),
+        dense,
+        starts,
+        columns,
+        values,
+        _padded(field - base, (d + 3,), np.float32),
         base.astype(np.float32),
         pushes.astype(np.float32),
     )
 
 # %% ../../nbs/model/07_glauber.ipynb #63b243dd
-BATCH = 64  # chains with generators of their own: whole vectors anywhere
+BATCH = 64
 
 
-def _scratch(n_rows: int, dtype: type = np.float32) -> np.ndarray:
-    """An (n_rows, LANES) array that starts on a 64-byte cache line."""
-    raw: np.ndarray = np.empty(n_rows * LANES + 16, dtype)
+def _scratch(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """An empty array that starts on a 64-byte cache line."""
+    raw: np.ndarray = np.empty(math.prod(shape) + 16, dtype)
     start = -raw.ctypes.data % 64 // 4
-    return raw[start : start + n_rows * LANES].reshape(n_rows, LANES)
-
-
-def _in_vectors(columns: np.ndarray, dtype: type) -> np.ndarray:
-    """From (k, n) to (vectors, k, LANES)."""
-    k, n = columns.shape
-    padded = _padded(columns, (k, n + -n % LANES), dtype)
-    return padded.reshape(k, -1, LANES).swapaxes(0, 1).copy()
+    return raw[start : start + len(raw) - 16].reshape(shape)
 
 
 def _run_piece(
     model: Layout,
     states: np.ndarray,
     free: np.ndarray | None,
-    heats: np.ndarray,
+    betas: np.ndarray,
     seeds: np.ndarray,
+    tempered: bool,
 ) -> np.ndarray:
     """Sweep `states` in place, and return the gains, (sweeps, n)."""
     n, d = states.shape
-    width = d + -d % 4
-
-    def as_words(cells: np.ndarray) -> np.ndarray:
-        tile = _padded(cells, (n + -n % LANES, width), np.int8)
-        return tile.view(np.uint32).reshape(-1, LANES, width // 4)
-
-    rows, heats = as_words(states), _in_vectors(heats, np.float32)
-    mask, gains = (
-        rows if free is None else as_words(free),
-        np.empty_like(heats),
-    )
+    tiles, spins = math.ceil(n / WIDTH), d + -d % 4
+    width = BATCH * math.ceil(n / tiles / BATCH)
+    rows = _padded(states, (tiles * width, spins), np.int8)
+    mask = rows if free is None else _padded(free, rows.shape, np.int8)
+    betas = _padded(betas, (len(betas), len(rows)), np.float32)
     chains = Chains(
-        x=_scratch(width),
-        movable=_scratch(0 if free is None else width),
-        generator=_scratch(4, np.uint32),
-        tally=_scratch(2),
-        words=_scratch(width // 4, np.uint32),
+        x=_scratch(spins, width),
+        movable=_scratch(0 if free is None else spins, width),
+        generators=_scratch(4 * WIDTH, dtype=np.uint32),
+        work=_scratch(WORK),
+        tempered=tempered,
     )
-    generators = _in_vectors(seeds, np.uint32)
-    run_chains(model, rows, mask, heats, gains, generators, chains)
-    states[:] = rows.view(np.int8).reshape(-1, width)[:n, :d]
-    return gains.swapaxes(0, 1).reshape(gains.shape[1], -1)[:, :n]
+    chains.generators[:], gains = seeds, np.empty_like(betas)
+    words = _scratch(width, dtype=np.uint32)
+    run_chains(
+        model, rows.view("u4"), mask.view("u4"), betas, gains, words, chains
+    )
+    states[:] = rows[:n, :d]
+    return gains[:, :n]
 
 # %% ../../nbs/model/07_glauber.ipynb #000dc670
 _WORTH_A_THREAD = 1e6  # nanoseconds: ten times the cost of handing work over
@@ -119,7 +115,8 @@ _CACHED_CELLS = 2**19  # one-byte cells that fit in a core's own cache
 def _cut(n: int, d: int, sweeps: int, cost: float) -> tuple[list[slice], ...]:
     """Pieces of `n` chains, eight if they are worth it; stretches of sweeps."""
     size = max(n / 8, _WORTH_A_THREAD / cost / max(sweeps, 1))
-    batches = int(min(size, _CACHED_CELLS / d) / BATCH) or 1
+    size = min(WIDTH * math.ceil(size / WIDTH), _CACHED_CELLS / d)
+    batches = int(size / BATCH) or 1
     pieces = [
         slice(piece.start * BATCH, min(n, piece.stop * BATCH))
         for piece in blocks(-(-n // BATCH), batches)
@@ -165,14 +162,20 @@ class Dynamics:
         `gains`, of that shape, receives each sweep's change in H(x) - b'x.
         """
         n, d = states.shape
-        heats = 1 / np.maximum(np.asarray(betas, np.float32), 1e-30)
-        heats = np.broadcast_to(heats, (sweeps, n))
+        tempered = gains is not None or np.any(np.not_equal(betas, 1))
+        tempered = bool(tempered or self._model.base.any())
+        table = np.broadcast_to(np.asarray(betas, np.float32), (sweeps, n))
 
         def work(job: tuple[slice, slice, np.ndarray]) -> None:
             times, rows, seeds = job
             mask = None if free is None else free[rows]
             found = _run_piece(
-                self._model, states[rows], mask, heats[times, rows], seeds
+                self._model,
+                states[rows],
+                mask,
+                table[times, rows],
+                seeds,
+                tempered,
             )
             if gains is not None:
                 gains[times, rows] = found
@@ -180,7 +183,7 @@ class Dynamics:
         pieces, stretches = _cut(n, d, sweeps, self.cost)
         for times in stretches:
             seeds = rng.integers(
-                2**32, size=(len(pieces), 4, BATCH), dtype="u4"
+                2**32, size=(len(pieces), 4 * WIDTH), dtype="u4"
             )
             jobs = zip([times] * len(pieces), pieces, seeds, strict=True)
             list(thread_map(work, jobs))
