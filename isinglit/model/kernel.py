@@ -24,7 +24,7 @@ _inline = register_jitable(
     error_model="numpy",
     fastmath={"contract", "reassoc", "nsz"},
 )
-_f4, _u4, _i8 = np.float32, np.uint32, np.int64
+_single, _word, _wide = np.float32, np.uint32, np.int64
 
 # %% ../../nbs/model/18_kernel.ipynb #618d1edd
 @_inline
@@ -32,7 +32,7 @@ def _random_word(generators: np.ndarray, r: int) -> np.uint32:
     """The next word for chain r."""
     a, b = generators[r], generators[r + WIDTH]
     c, d = generators[r + 2 * WIDTH], generators[r + 3 * WIDTH]
-    word, c, d = _u4(_i8(a) + _i8(d)), c ^ a, d ^ b
+    word, c, d = _word(_wide(a) + _wide(d)), c ^ a, d ^ b
     generators[r], generators[r + WIDTH] = a ^ d, b ^ c
     generators[r + 2 * WIDTH] = c ^ b << 9
     generators[r + 3 * WIDTH] = d << 11 | d >> 21
@@ -52,12 +52,12 @@ _C2, _C1, _C0 = np.polyfit(_s**2, np.arctanh(_s) / _s, 2).astype(np.float32)
 def _noise(word: np.uint32) -> np.float32:
     """Half the log odds of a uniform word."""
     odd = np.int32(word >> 1 | 1)
-    a, b = _f4(np.int32(odd ^ 0x7FFFFFFE)), _f4(odd)
-    bits = _i8(_f4(b).view(_u4))
-    power = (_i8(_f4(a).view(_u4)) - bits + _HALF) & _POWER
-    c = _u4(bits + power).view(_f4)
+    a, b = _single(np.int32(odd ^ 0x7FFFFFFE)), _single(odd)
+    bits = _wide(_single(b).view(_word))
+    power = (_wide(_single(a).view(_word)) - bits + _HALF) & _POWER
+    c = _word(bits + power).view(_single)
     s = (a - c) / (a + c)
-    square, whole = s * s, _f4(np.int32(power)) * _PER_BIT
+    square, whole = s * s, _single(np.int32(power)) * _PER_BIT
     return ((square * _C2 + _C1) * square + _C0) * s + whole
 
 # %% ../../nbs/model/18_kernel.ipynb #76578e9b
@@ -91,7 +91,7 @@ class Chains(NamedTuple):
 def _redraw(x: np.ndarray, chains: Chains) -> None:
     for r in range(len(x)):
         noise = _noise(_random_word(chains.generators, r))
-        new = np.copysign(_f4(1), chains.work[_U0 + r] + noise)
+        new = np.copysign(_single(1), chains.work[_U0 + r] + noise)
         chains.work[_U0 + r], x[r] = new - x[r], new
 
 # %% ../../nbs/model/18_kernel.ipynb #9d2e87d7
@@ -100,15 +100,15 @@ def _update(i: int, model: Layout, chains: Chains) -> None:
     x, work, base = chains.x[i], chains.work, model.base[i]
     if len(model.pushes):
         for r in range(len(x)):
-            work[_COUNT + r] -= _f4(x[r] > 0)
-            work[_U0 + r] += model.pushes[_u4(np.int32(work[_COUNT + r]))]
+            work[_COUNT + r] -= _single(x[r] > 0)
+            work[_U0 + r] += model.pushes[_word(np.int32(work[_COUNT + r]))]
     if chains.tempered:
         for r in range(len(x)):
             work[_COLD + r] = work[_U0 + r]
             work[_U0 + r] = work[_BETA + r] * work[_COLD + r] + base
     if len(chains.movable):
         for r in range(len(x)):
-            held = _f4(np.inf) * x[r]
+            held = _single(np.inf) * x[r]
             work[_U0 + r] = work[_U0 + r] if chains.movable[i, r] else held
     _redraw(x, chains)
     if chains.tempered:
@@ -116,7 +116,7 @@ def _update(i: int, model: Layout, chains: Chains) -> None:
             work[_GAIN + r] += work[_U0 + r] * work[_COLD + r]
     if len(model.pushes):
         for r in range(len(x)):
-            work[_COUNT + r] += _f4(x[r] > 0)
+            work[_COUNT + r] += _single(x[r] > 0)
 
 # %% ../../nbs/model/18_kernel.ipynb #f9833586
 @_inline
@@ -216,7 +216,7 @@ def _count(d: int, chains: Chains) -> None:
         chains.work[_COUNT + r] = 0
     for i in range(d):
         for r in range(chains.x.shape[1]):
-            chains.work[_COUNT + r] += _f4(chains.x[i, r] > 0)
+            chains.work[_COUNT + r] += _single(chains.x[i, r] > 0)
 
 # %% ../../nbs/model/18_kernel.ipynb #d679551f
 @kernel
