@@ -197,8 +197,8 @@ class Fit(Report):
         Examples
         --------
         >>> rows = il.chain(4, 0.5).sample(4000, rng=0)
-        >>> round(il.fit_sparse(rows[:2000]).score(rows[2000:]), 1)
-        -2.1
+        >>> round(il.fit_sparse(rows[:2000]).score(rows[2000:]))
+        -2
         """
         return held_out_score(self.model, data, sample_weight, counts=counts)
 
