@@ -52,6 +52,7 @@ def source_of(module: str) -> Path:
     return notebook
 
 
+@cache
 def parts() -> dict[str, str]:
     """Each folder of the book and its title, in the sidebar's order."""
     settings = yaml.safe_load((BOOK / "_quarto.yml").read_text("utf-8"))

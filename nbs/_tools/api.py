@@ -122,8 +122,10 @@ def public() -> dict[str, Any]:
         for result in results(thing):
             if result not in queue:
                 queue.append(result)
-                taken = result.name in things
-                things[result.path if taken else result.name] = result
+                key = result.name
+                if key in things:
+                    key = f"{result.module.name}.{key}"
+                things[key] = result
     return things
 
 
