@@ -118,7 +118,25 @@ def too_large(n_spins: int) -> ValueError:
 
 # %% ../../nbs/model/03_exact.ipynb #bd19b4cd
 class Enumeration:
-    """Exact inference for up to `MAX_ENUMERATED` spins."""
+    """Exact inference for up to 30 spins: the `solver` of a small model.
+
+    Parameters
+    ----------
+    couplings, field
+        J and h.
+    potential
+        Added to the log weight, by the number of spins at +1.
+
+    Attributes
+    ----------
+    blocks
+        Slices of the first third's states, each of a size to suit `log_table`.
+
+    Examples
+    --------
+    >>> round(il.chain(2, 0.5).solver.log_partition(), 3)
+    1.506
+    """
 
     def __init__(
         self,
@@ -192,20 +210,68 @@ class Enumeration:
         return means, (products + products.T) / 2
 
     def log_partition(self) -> float:
-        """log Z."""
+        """log Z.
+
+        Returns
+        -------
+        float
+            The logarithm of the normalising constant.
+
+        Examples
+        --------
+        >>> solver = il.chain(2, 0.5).solver
+        >>> round(solver.log_partition(), 3)
+        1.506
+        """
         return self._first_two[1]
 
     def means(self) -> np.ndarray:
-        """E[x_i], as a (d,) array."""
+        """The mean of each spin.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (d,).
+
+        Examples
+        --------
+        >>> solver = il.IsingModel([[0]], 0.5).solver
+        >>> solver.means().round(3)
+        array([0.462])
+        """
         return self._moments[0].copy()
 
     def correlations(self) -> np.ndarray:
-        """E[x_i x_j], as a (d, d) array."""
+        """The mean of each product of two spins.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (d, d).
+
+        Examples
+        --------
+        >>> solver = il.chain(2, 0.5).solver
+        >>> solver.correlations()[0].round(3)
+        array([1.   , 0.462])
+        """
         return self._moments[1].copy()
 
     @serial_blas()
     def count_law(self) -> np.ndarray:
-        """The probability that k spins are +1, as a (d + 1,) array."""
+        """The law of the number of spins at +1.
+
+        Returns
+        -------
+        numpy.ndarray
+            Entry k is the probability that k spins are +1.
+
+        Examples
+        --------
+        >>> solver = il.chain(2, 0.5).solver
+        >>> solver.count_law().round(3)
+        array([0.366, 0.269, 0.366])
+        """
         (F, G, K), (a, b, c) = self._tables, self._counts
         law, V = np.zeros(len(self.field) + 1), self.potential
         for k in range(c.max() + 1):
@@ -216,7 +282,19 @@ class Enumeration:
         return law
 
     def entropy(self) -> float:
-        """log Z - E[H], in nats."""
+        """The entropy, which is log Z - E[H].
+
+        Returns
+        -------
+        float
+            In nats.
+
+        Examples
+        --------
+        >>> solver = il.chain(2, 0.5).solver
+        >>> round(solver.entropy(), 3)
+        1.275
+        """
         mean = np.sum(self.couplings * self.correlations()) / 2
         mean += self.field @ self.means()
         if self.potential is not None:
@@ -235,12 +313,48 @@ class Enumeration:
         return H
 
     def log_table(self, block: slice) -> np.ndarray:
-        """The log weights of the states whose first third is in `block`."""
+        """The log weights of some of the states.
+
+        Parameters
+        ----------
+        block
+            Which states of the first third, such as one of `blocks`.
+
+        Returns
+        -------
+        numpy.ndarray
+            With an axis for the states of each third of the spins.
+
+        Examples
+        --------
+        >>> solver = il.chain(2, 0.5).solver
+        >>> solver.log_table(solver.blocks[0]).ravel()
+        array([ 0.5, -0.5, -0.5,  0.5])
+        """
         a, b = (np.arange(len(x)) for x in self._states[:2])
         return self._given(a[block, None], b)
 
     def sample(self, n: int, rng: Seed = None) -> np.ndarray:
-        """Exact draws, (n, d) int8."""
+        """Exact, independent draws.
+
+        Parameters
+        ----------
+        n
+            The number of rows.
+        rng
+            A seed or a generator.
+
+        Returns
+        -------
+        numpy.ndarray
+            (n, d) int8 of -1/+1.
+
+        Examples
+        --------
+        >>> solver = il.chain(2, 0.5).solver
+        >>> solver.sample(5, rng=0).shape
+        (5, 2)
+        """
         rng, (A, B, C) = np.random.default_rng(rng), self._states
         law = self._first_two[0].reshape(1, -1)
         pairs = _choose(law, np.zeros(n, int), np.sort(rng.random(n)))

@@ -102,8 +102,21 @@ def _draw(
 class Forest:
     """An Ising model without cycles, as each spin's law given its parent.
 
-    `order` lists the spins with parents first, `parents` is -1 at the roots,
-    and `couplings[v]` joins `v` to its parent (0 at a root).
+    Parameters
+    ----------
+    order
+        The spins, with parents first.
+    parents
+        Each spin's parent, or -1 at a root.
+    couplings
+        Entry v joins spin v to its parent, and is 0 at a root.
+    field
+        The field on each spin.
+
+    Examples
+    --------
+    >>> type(il.chain(100, 0.5).solver).__name__
+    'Forest'
     """
 
     def __init__(
@@ -123,15 +136,51 @@ class Forest:
         self._chances = (chances * 2**62).astype(np.int64)
 
     def log_partition(self) -> float:
-        """The logarithm of the normalising constant."""
+        """log Z.
+
+        Returns
+        -------
+        float
+            The logarithm of the normalising constant.
+
+        Examples
+        --------
+        >>> solver = il.chain(100, 0.5).solver
+        >>> round(solver.log_partition(), 1)
+        81.2
+        """
         return float(np.logaddexp(self._fields, -self._fields).sum() / 2)
 
     def means(self) -> np.ndarray:
-        """E[x_i], of shape (d,)."""
+        """The mean of each spin.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (d,).
+
+        Examples
+        --------
+        >>> solver = il.IsingModel(np.zeros((50, 50)), 0.5).solver
+        >>> solver.means()[:2].round(3)
+        array([0.462, 0.462])
+        """
         return _means(*self._tree, self._offsets, self._slopes)
 
     def correlations(self) -> np.ndarray:
-        """E[x_i x_j], of shape (d, d)."""
+        """The mean of each product of two spins.
+
+        Returns
+        -------
+        numpy.ndarray
+            Of shape (d, d).
+
+        Examples
+        --------
+        >>> solver = il.chain(100, 0.5).solver
+        >>> solver.correlations()[0, :3].round(3)
+        array([1.   , 0.462, 0.214])
+        """
         n_spins = len(self._fields)
         require_memory(
             8 * n_spins**2,
@@ -141,7 +190,19 @@ class Forest:
         return _correlations(*self._tree, self._slopes, self.means())
 
     def entropy(self) -> float:
-        """The entropy, in nats."""
+        """The entropy.
+
+        Returns
+        -------
+        float
+            In nats.
+
+        Examples
+        --------
+        >>> solver = il.chain(100, 0.5).solver
+        >>> round(solver.entropy(), 1)
+        58.3
+        """
         gap = 2 * np.abs(self._fields)
         odds = np.exp(-gap)
         down, up = (np.log1p(odds) + gap * odds / (1 + odds)).T
@@ -151,9 +212,27 @@ class Forest:
     def sample(
         self, n: int, rng: Seed = None, nodes: ArrayLike | None = None
     ) -> np.ndarray:
-        """`n` exact, independent draws, as (n, d) int8 of -1/+1.
+        """Exact, independent draws.
 
-        If `nodes` is given, only those columns are returned.
+        Parameters
+        ----------
+        n
+            The number of rows.
+        rng
+            A seed or a generator.
+        nodes
+            The columns to return; by default, all.
+
+        Returns
+        -------
+        numpy.ndarray
+            int8 of -1/+1, with a row for each draw.
+
+        Examples
+        --------
+        >>> solver = il.chain(100, 0.5).solver
+        >>> solver.sample(5, rng=0, nodes=[0, 99]).shape
+        (5, 2)
         """
         n_spins = len(self._fields)
         columns = np.arange(n_spins)[

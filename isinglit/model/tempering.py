@@ -91,8 +91,8 @@ class Sampler:
         self, states: np.ndarray, steps: int, rng: np.random.Generator
     ) -> None:
         """Advance `states`, (rungs, chains, d) int8, in place."""
-        # Pieces of about 1 MB, and of at most 0.2 s, so that Ctrl-C is heard.
-        size = BATCH * int(np.clip(2**14 // states[:, 0].size, 1, 8))
+        # Pieces of about 2 MB, and of at most 0.2 s, so that Ctrl-C is heard.
+        size = BATCH * int(np.clip(2**15 // states[:, 0].size, 1, 16))
 
         def work(job: tuple[slice, int, int]) -> None:
             chains, count, seed = job

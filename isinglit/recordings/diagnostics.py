@@ -313,7 +313,7 @@ def _plot_heat(heat: "pd.DataFrame", ax: "Axes") -> None:
     ax.set(title="heat capacity", xlabel="temperature", ylabel="per unit")
 
 # %% ../../nbs/recordings/06_diagnostics.ipynb #9e34bbe8
-_FEWEST_DRAWS, _MOST_DRAWS = 50_000, 400_000  # the gaps allow for their number
+_FEWEST_DRAWS, _MOST_DRAWS = 50_000, 200_000  # the gaps allow for their number
 
 
 def _dealt(table: Table, law: Law, rng: np.random.Generator) -> Sample:

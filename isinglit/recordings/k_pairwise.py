@@ -13,11 +13,11 @@ from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import log_softmax, softmax
 
 from ..compute.limits import progress_bar, require_memory
 from ..compute.randomness import Seed, repeatable
-from ..compute.threads import serial_blas
+from ..compute.threads import blocks, serial_blas, thread_map
 from ..data.spins import Table, TableLike, as_spins, merge_repeats
 from ..families.statistics import IsingStatistics
 from ..learning.conditionals import PENALTY, moments
@@ -89,12 +89,25 @@ class _Listing:
 # %% ../../nbs/recordings/04_k_pairwise.ipynb #e37e4588
 def _log_sums(law: Law, slices: _Slices) -> np.ndarray:
     """log Z_k for every k, up to a constant, from draws in every slice."""
-    rows, shares = slices.rows, np.exp(slices.logs)
-    single = law._replace(couplings=np.asarray(law.couplings, np.float32))
-    flips = expit(-2 * rows * single.local_fields(rows).astype(np.float32))
-    up, down = (
-        np.bincount(slices.counts, shares * (flips * side).sum(axis=1)) + 1e-30
-        for side in (rows < 0, rows > 0)
+    J, h = np.asarray(law.couplings, np.float32), law.field.astype(np.float32)
+    single, d = Law(J, h, law.potential), len(h)
+
+    def flows(part: slice) -> np.ndarray:
+        x = slices.rows[part].astype(np.float32)
+        flips = 1 / (
+            1 + np.exp((2 * x * single.local_fields(x)).clip(-60, 60))
+        )
+        sides = (
+            np.einsum("ni,ni->n", flips, 1 + sign * x) / 2 for sign in (-1, 1)
+        )
+        shares, counts = np.exp(slices.logs[part]), slices.counts[part]
+        return np.array(
+            [np.bincount(counts, shares * s, d + 1) for s in sides]
+        )
+
+    up, down = np.sum(
+        list(thread_map(flows, blocks(len(slices.rows), 2**17 // d + 1))),
+        axis=0,
     )
     return np.r_[0, np.log(up[:-1] / down[1:]).cumsum()] - law.potential
 

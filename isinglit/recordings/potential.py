@@ -57,9 +57,6 @@ def _log_marginal_weights(law: Law, rows: np.ndarray) -> np.ndarray:
 class KPairwiseModel(IsingModel):
     """An Ising model with a potential on the number of spins at +1.
 
-    `save`, `what_if`, `conditional_probability` and `to_zero_one` hold only for
-    pairwise models, and raise `TypeError`. The model can be pickled.
-
     Parameters
     ----------
     couplings, field, names, coding
@@ -71,6 +68,9 @@ class KPairwiseModel(IsingModel):
     ----------
     potential
         The potential, read-only.
+    save, what_if, conditional_probability, to_zero_one
+        These hold only for pairwise models, and raise `TypeError`. The model can
+        be pickled.
 
     Examples
     --------
