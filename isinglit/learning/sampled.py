@@ -89,6 +89,15 @@ def _tilt(features: np.ndarray, draws: Draws, S: np.ndarray) -> np.ndarray:
 
     return newton(objective, hessian, np.zeros(len(S)), 0.1)
 
+# %% ../../nbs/learning/18_sampled.ipynb #29244f93
+def _tilts(features: np.ndarray, draws: Draws, S: np.ndarray) -> np.ndarray:
+    move = np.zeros(len(S))
+    for _ in range(3):
+        move += _tilt(
+            features, Draws(draws.rows, draws.log_weights + features @ move), S
+        )
+    return move
+
 # %% ../../nbs/learning/18_sampled.ipynb #7dd5f7d0
 MOST_ROUNDS, HOPELESS = 8, 16
 
@@ -117,7 +126,7 @@ def match_along(
         draws = renew(annealed, J, h, v, n_draws, rng)
         features = _features(J, h, draws, v, along)
         features[:, d:] -= wanted
-        move = _tilt(features, draws, S)
+        move = _tilts(features, draws, S)
         change = np.tensordot(move[d:], along, 1)
         J, h = J + change, h + move[:d] - change @ v
         own = _covariance((features @ move)[:, None], draws.shares).item()
