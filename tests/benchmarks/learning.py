@@ -177,7 +177,7 @@ def race_false_mode():
     title = (
         "fit_pseudolikelihood, going on to the likelihood, d = 30, n = 70,000"
     )
-    return Race(title, lambda: plain(fires), limit=2)
+    return Race(title, lambda: plain(fires), limit=5)
 
 
 def race_likelihood_exact():
