@@ -57,7 +57,7 @@ def chow_liu(n_spins, n_rows, target=None):
 
 
 def race_fit_tree():
-    return chow_liu(1000, 10_000, target=4)
+    return chow_liu(1000, 10_000, target=6)
 
 
 def race_fit_tree_small():
@@ -82,7 +82,7 @@ def race_fit_tree_missing():
         lambda: il.fit_tree(cells).edges,
         {"NumPy and SciPy": pairwise},
         error=false_edges(model),
-        target=2,
+        limit=1,
     )
 
 
@@ -100,6 +100,7 @@ def race_fit_tree_weighted():
         lambda: il.fit_tree(spins, sample_weight=weights).edges,
         {"NumPy and SciPy": weighted},
         error=false_edges(model),
+        target=2,
     )
 
 
