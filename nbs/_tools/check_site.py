@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from bs4 import BeautifulSoup
+from lxml import html
 
 # Reads a JSON list of [TeX, is a display], and writes KaTeX's verdicts.
 RENDER = """
@@ -24,13 +24,16 @@ console.log(JSON.stringify(formulas.map(([tex, displayMode]) => {
 # Source that Quarto should have turned into something else.
 LEFTOVER = re.compile(r"\?@[\w-]+|:::|\$\$|\\[A-Za-z]{2,}|\{#[\w-]+")
 
-Pages = dict[Path, BeautifulSoup]
+PROSE = """//main//text()[not(ancestor::*[self::pre or self::code or self::script
+    or self::style or starts-with(@class, "math")])]"""
+
+Pages = dict[Path, html.HtmlElement]
 Faults = Iterator[tuple[Path, str]]
 
 
 def read_pages(site: Path) -> Pages:
     return {
-        path: BeautifulSoup(path.read_text(encoding="utf-8"), "lxml")
+        path: html.document_fromstring(path.read_text("utf-8"))
         for path in sorted(site.resolve().rglob("*.html"))
     }
 
@@ -44,20 +47,17 @@ def locate(folder: Path, link: str) -> Path:
 
 def link_faults(pages: Pages) -> Faults:
     """Links that miss, and scripts, styles or images from elsewhere."""
-    anchors = {
-        path: {tag["id"] for tag in page.select("[id]")}
-        for path, page in pages.items()
-    }
+    anchors = {path: set(page.xpath("//@id")) for path, page in pages.items()}
     for path, page in pages.items():
-        for tag in page.select("a[href], link[href], [src]"):
-            link = str(tag.get("href", tag.get("src")))
+        for tag in page.xpath("//a[@href] | //link[@href] | //*[@src]"):
+            link = tag.get("href", tag.get("src"))
             url = urlsplit(link)
-            if url.netloc and tag.name != "a":
+            if url.netloc and tag.tag != "a":
                 yield path, f"needs the network for {link}"
             if url.scheme or url.netloc:
                 continue
             target = locate(path.parent, url.path or path.name)
-            is_raw = target.suffix == ".ipynb" and not tag.has_attr("download")
+            is_raw = target.suffix == ".ipynb" and not tag.get("download")
             if is_raw or not target.exists():
                 yield path, f"broken link {link}"
             elif url.fragment and unquote(url.fragment) not in anchors.get(
@@ -69,21 +69,19 @@ def link_faults(pages: Pages) -> Faults:
 def text_faults(pages: Pages) -> Faults:
     """Unresolved references, unclosed blocks and TeX outside formulas."""
     for path, page in pages.items():
-        literal = page.select("main :is(pre, code, script, style, .math)")
-        skipped = {id(text) for tag in literal for text in tag.strings}
-        for text in (page.main or page).strings:
-            if id(text) not in skipped and (found := LEFTOVER.search(text)):
+        for text in page.xpath(PROSE):
+            if found := LEFTOVER.search(text):
                 yield path, f"unrendered {found.group()}"
-        for citation in page.select(".citation"):
-            yield path, f"unresolved reference {citation.get_text()}"
+        for citation in page.find_class("citation"):
+            yield path, f"unresolved reference {citation.text_content()}"
 
 
 def tex_faults(pages: Pages, katex: Path) -> Faults:
     """Formulas that the site's own KaTeX rejects."""
     found = [
-        (path, [tag.get_text(), "display" in tag["class"]])
+        (path, [tag.text_content(), "display" in tag.classes])
         for path, page in pages.items()
-        for tag in page.select(".math")
+        for tag in page.find_class("math")
     ]
     verdicts = subprocess.check_output(
         ["node", "-e", RENDER, katex.resolve()],

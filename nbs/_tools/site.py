@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import matplotlib
-from bs4 import BeautifulSoup, SoupStrainer, Tag
 from hatchling.builders.wheel import WheelBuilder
+from lxml import html
 from nbdev.quarto_render import render_quarto
 from PIL import Image
 
@@ -33,7 +33,16 @@ STAGE = ROOT / "_proc"
 ENTRIES = "reference/entries"
 PLACEHOLDER = "ENTRY-TITLE"
 DPI = 100  # as in book.mplstyle
-UNSEARCHED = "h1, h2, script, style, summary, nav, .crumbs, .signature"
+UNSEARCHED = """.//h1 | .//h2 | .//script | .//style | .//summary | .//nav
+    | .//*[@class="crumbs" or @class="signature"]"""
+
+
+def read_page(file: Path) -> html.HtmlElement:
+    return html.document_fromstring(file.read_text("utf-8"))
+
+
+def as_text(part: html.HtmlElement) -> str:
+    return html.tostring(part, encoding="unicode")
 
 
 def stage_documents(wheel: str) -> None:
@@ -65,15 +74,18 @@ def stage_entries() -> None:
 def cut_entries() -> None:
     """Give each entry a page, in the frame that Quarto made for them all."""
     file = SITE / f"{ENTRIES}.html"
-    frame = BeautifulSoup(file.read_text("utf-8"), "lxml")
-    entries = [entry.extract() for entry in frame.select(".entry")]
-    before, end, after = str(frame).partition("</main>")
+    frame = read_page(file)
+    entries = frame.find_class("entry")
     for entry in entries:
-        key = str(entry["data-key"])
-        for section in entry.select("section"):
-            section["id"] = re.sub(r"-\d+$", "", str(section["id"]))
-            section.select("h2")[0]["data-anchor-id"] = section["id"]
-        text = before.replace(PLACEHOLDER, key) + f"{entry}{end}{after}"
+        entry.getparent().remove(entry)
+    before, end, after = as_text(frame.getroottree()).partition("</main>")
+    for entry in entries:
+        key = entry.get("data-key")
+        # Quarto numbered the headings that the entries have in common.
+        for section in entry.iter("section"):
+            section.set("id", re.sub(r"-\d+$", "", section.get("id")))
+            section[0].set("data-anchor-id", section.get("id"))
+        text = before.replace(PLACEHOLDER, key) + as_text(entry) + end + after
         target = SITE / reference.address(reference.entries()[key])
         target.write_text(text, "utf-8")
     file.unlink()
@@ -121,11 +133,11 @@ def finish(file: Path, notebook: Path | None) -> None:
     file.write_text(head + start + body, "utf-8")
 
 
-def words(part: Tag) -> str:
+def words(part: html.HtmlElement) -> str:
     """The text of part of a page, which is emptied of what is not text."""
-    for tag in part.select(UNSEARCHED):
-        tag.extract()
-    return " ".join(part.get_text().split())
+    for tag in part.xpath(UNSEARCHED):
+        tag.drop_tree()
+    return " ".join(part.text_content().split())
 
 
 def search_items(file: Path, key: str | None) -> Iterator[dict[str, str]]:
@@ -136,10 +148,8 @@ def search_items(file: Path, key: str | None) -> Iterator[dict[str, str]]:
     `Fit`.
     """
     href = file.relative_to(SITE).as_posix()
-    main = BeautifulSoup(
-        file.read_text("utf-8"), "lxml", parse_only=SoupStrainer("main")
-    )
-    item = {"href": href, "title": main.select("h1")[0].get_text()}
+    main = read_page(file).find(".//main")
+    item = {"href": href, "title": main.find(".//h1").text_content()}
     if key:
         bare = key.rpartition(".")[2]
         is_taken = bare in map(str.lower, api.public())
@@ -149,12 +159,14 @@ def search_items(file: Path, key: str | None) -> Iterator[dict[str, str]]:
             "text": words(main),
         }
         return
-    sections = [s.extract() for s in main.select("section.level2")]
+    sections = main.find_class("level2")
+    for section in sections:
+        section.drop_tree()
     yield item | {"section": "", "text": words(main)}
     for section in sections:
         yield item | {
-            "href": f"{href}#{section['id']}",
-            "section": section.select("h2")[0].get_text(),
+            "href": f"{href}#{section.get('id')}",
+            "section": section[0].text_content(),
             "text": words(section),
         }
 
