@@ -2,8 +2,6 @@
 
 if not quarto.doc.is_format("html") then return {} end
 
-local SLOW = "Slow cell. Its output is stored, and nothing below depends on it."
-
 local function html(text) return pandoc.RawBlock("html", text) end
 
 return {{
@@ -20,12 +18,6 @@ return {{
     blocks:extend(quarto.utils.as_blocks(callout.content))
     blocks:insert(html("</details>"))
     return pandoc.Div(blocks, {class = "folded"})
-  end,
-
-  Div = function(div)
-    if not div.classes:includes("slow") then return end
-    div.content:insert(1, pandoc.Div(pandoc.Plain(SLOW), {class = "slow-note"}))
-    return div
   end,
 
   -- A figure's caption is its alternative text, with formulas in Unicode.

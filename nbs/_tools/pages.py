@@ -4,9 +4,15 @@ import ast
 import json
 from typing import Any
 
+from fastcore.nbio import mk_cell
+from nbdev.process import Processor
+
 from nbs._tools import reference
 
 SHORT_PLOT = 8  # lines
+SLOW = """::: {.slow-note}
+Slow cell: a long experiment, shown with its stored output.
+:::"""
 
 
 def fold_code(cell: Any) -> None:
@@ -45,10 +51,14 @@ def inline_html(cell: Any) -> None:
             data["text/markdown"] = f"```{{=html}}\n{html}\n```"
 
 
-def mark_slow(cell: Any) -> None:
-    """Give a long experiment the class by which site.lua labels it."""
-    if cell.cell_type == "code" and "slow" in cell.directives_:
-        cell.source = f"#| classes: slow\n{cell.source}"
+class MarkSlow(Processor):
+    """Put a note above each long experiment."""
+
+    def begin(self) -> None:
+        cells = self.nb.cells
+        for number, cell in reversed(list(enumerate(cells))):
+            if "slow" in cell.directives_ and "hide" not in cell.directives_:
+                cells.insert(number, mk_cell(SLOW, "markdown"))
 
 
 def link_entries(cell: Any) -> None:

@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbs._tools import FIGURES, ROOT, notebooks
 
 SOLUTION = '::: {.callout-tip collapse="true" title="Solution"}'
-SLOW = "# A long experiment, which you may skip: nothing below depends on it."
+SLOW = "# A long experiment. Skip it, and the other slow cells, if you like."
 PLAIN = {
     r"^::: *\{#(exr-[\w-]+)\}$": r'<a id="\1"></a>**Exercise.**\n',
     r"^::: *\{#([\w-]+).*\}$": r'<a id="\1"></a>\n',
