@@ -8,11 +8,16 @@ const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
 function fitTable(table) {
   table.classList.remove("stacked");
   if (!overflows(table)) return;
-  const heads = table.tHead?.rows[0].cells ?? [];
+  const heads = [...(table.tHead?.rows ?? [])].map((row) =>
+    [...row.cells].flatMap((th) => Array(th.colSpan).fill(th.innerText.trim())),
+  );
   for (const row of table.querySelectorAll("tbody tr")) {
-    const skipped = Math.max(heads.length - row.cells.length, 0);
     [...row.cells].forEach((cell, k) => {
-      cell.dataset.label = heads[k + skipped]?.innerText.trim() ?? "";
+      // Count from the right, since a frame's index may span several rows.
+      const labels = heads.map((head) => head.at(k - row.cells.length));
+      const isIndex = cell.dataset.quartoTableCellRole || cell.tagName == "TH";
+      const own = isIndex ? labels.slice(-1) : labels;
+      cell.dataset.label = own.filter(Boolean).join(", ");
     });
   }
   table.classList.add("stacked");

@@ -82,22 +82,23 @@ def descriptions(thing: Any, *kinds: str) -> dict[str, str]:
     }
 
 
-def classes_in(annotation: Any) -> Iterator[Any]:
-    """The package's public classes that an annotation mentions."""
+def names_in(annotation: Any) -> Iterator[Any]:
+    """The package's classes and aliases that an annotation mentions."""
     if isinstance(annotation, griffe.Expr):
         for part in annotation.iterate(flat=True):
-            if isinstance(part, griffe.ExprName):
-                found = find(part.canonical_path)
-                if found and found.is_class and not found.is_private:
-                    yield found
+            if isinstance(part, griffe.ExprName) and (
+                found := find(part.canonical_path)
+            ):
+                yield found
 
 
 def results(thing: Any) -> Iterator[Any]:
     """The classes that a function returns, or that a class hands out."""
-    if thing.is_function:
-        yield from classes_in(thing.returns)
-    elif thing.is_attribute:
-        yield from classes_in(thing.annotation)
+    if not thing.is_class:
+        kind = thing.returns if thing.is_function else thing.annotation
+        yield from (
+            n for n in names_in(kind) if n.is_class and not n.is_private
+        )
     for member in members(thing).values():
         yield from results(member)
 

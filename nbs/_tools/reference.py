@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
 from html import escape
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -111,16 +112,31 @@ def definition(term: str, text: str) -> str:
     return f"{term}\n:   " + prose(text).replace("\n", "\n    ")
 
 
+def term(argument: Any) -> str:
+    text = f"**`{argument.name}`** {typed(argument.annotation)}"
+    if argument.default is None or "variadic" in argument.kind.value:
+        return text
+    return f"{text} `= {argument.default}`"
+
+
 def parameters(thing: Any) -> Iterator[str]:
+    """The arguments. Neighbours that share a description stand together."""
     told = api.descriptions(thing, "parameters", "other parameters")
-    for argument in api.arguments(thing):
-        term = f"**`{argument.name}`** {typed(argument.annotation)}"
-        if (
-            argument.default is not None
-            and "variadic" not in argument.kind.value
-        ):
-            term += f" = `{argument.default}`"
-        yield definition(term, told.get(argument.name, ""))
+    groups = groupby(api.arguments(thing), lambda a: told.get(a.name, ""))
+    for text, arguments in groups:
+        yield definition("<br>".join(map(term, arguments)), text)
+
+
+def aliases(thing: Any) -> Iterator[str]:
+    """What the names stand for that the arguments' types abbreviate."""
+    found: list[Any] = []
+    annotations = [argument.annotation for argument in api.arguments(thing)]
+    for annotation in annotations:
+        for alias in api.names_in(annotation):
+            if alias.is_attribute and alias not in found:
+                found.append(alias)
+                annotations.append(alias.value)
+                yield f"`{alias.name}` is {typed(alias.value)}."
 
 
 def returns(thing: Any) -> Iterator[str]:
@@ -213,6 +229,7 @@ def entry(key: str, thing: Any, folder: Path) -> str:
         "Attributes": attributes(thing) if thing.is_class else [],
         "Methods": methods(thing),
         "Examples": examples(key, thing, folder),
+        "Types": aliases(thing) if is_called else [],
     }
     for section in parsed:
         if section.kind.value == "admonition":
