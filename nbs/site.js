@@ -15,8 +15,7 @@ function fitTable(table) {
     [...row.cells].forEach((cell, k) => {
       // Count from the right, since a frame's index may span several rows.
       const labels = heads.map((head) => head.at(k - row.cells.length));
-      const isIndex = cell.dataset.quartoTableCellRole || cell.tagName == "TH";
-      const own = isIndex ? labels.slice(-1) : labels;
+      const own = cell.tagName === "TH" ? labels.slice(-1) : labels;
       cell.dataset.label = own.filter(Boolean).join(", ");
     });
   }

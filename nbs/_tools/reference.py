@@ -1,5 +1,6 @@
 """Write the reference from the docstrings: its index, and an entry a name."""
 
+import ast
 import contextlib
 import doctest
 import io
@@ -135,8 +136,12 @@ def aliases(thing: Any) -> Iterator[str]:
         for alias in api.names_in(annotation):
             if alias.is_attribute and alias not in found:
                 found.append(alias)
-                annotations.append(alias.value)
-                yield f"`{alias.name}` is {typed(alias.value)}."
+                source = ast.parse(str(alias.value), mode="eval").body
+                meaning = griffe.get_expression(
+                    source, alias.parent, parse_strings=True
+                )
+                annotations.append(meaning)
+                yield f"`{alias.name}` is {typed(meaning)}."
 
 
 def returns(thing: Any) -> Iterator[str]:
