@@ -9,7 +9,7 @@ __all__ = ['PerGroup', 'Comparison', 'compare']
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -22,6 +22,7 @@ from isinglit.analysis.resampling import (
     Learner,
     Refit,
     Units,
+    as_matrix,
     as_refit,
     by_pair,
     choose,
@@ -100,6 +101,15 @@ def _spread(differences: np.ndarray) -> np.ndarray:
     return np.where(spread > 0, spread, np.inf)
 
 # %% ../../nbs/analysis/10_comparison.ipynb #db1ed428
+def _structure(differences: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    z = (differences - np.median(differences, axis=0)) / errors
+    norms = [abs(np.linalg.eigvalsh(as_matrix(row))).max() for row in z]
+    looks = np.array(
+        [abs(z).max(axis=1, initial=0), norms, abs(z.sum(axis=1))]
+    ).T
+    return ((looks - looks.mean(axis=0)) / _spread(looks)).max(axis=1)
+
+# %% ../../nbs/analysis/10_comparison.ipynb #c4e0d8f8
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Comparison(Report):
     """Permutation tests between two groups' networks, from `compare`.
@@ -126,6 +136,12 @@ class Comparison(Report):
         """The p-value of the test of structure: does any coupling differ?"""
         return float(self.tests().p_value["structure"])
 
+    @cached_property
+    def _structure(self) -> np.ndarray:
+        a, b, errors = self._draws
+        scores = _structure(a - b, errors)
+        return scores - scores.min()
+
     def _edge_scores(self) -> np.ndarray:
         a, b, errors = self._draws
         return _scores(a - b, errors)
@@ -140,10 +156,11 @@ class Comparison(Report):
         -------
         pandas.DataFrame
             The `statistic`, its median over the permutations (`expected`) and
-            the `p_value` of three tests. "structure" is the largest difference
-            in standard errors. "global strength" is the first group's sum of
+            the `p_value` of three tests. "structure" looks for one large change
+            or many small ones, and its scale is arbitrary. "global strength" is the first group's sum of
             absolute couplings less the second's. "largest difference" is not
-            standardised, as in R's NetworkComparisonTest.
+            standardised, as in R's NetworkComparisonTest. Only "structure"
+            keeps its level when the groups' items have different rates.
 
         Examples
         --------
@@ -154,7 +171,7 @@ class Comparison(Report):
         import pandas as pd
 
         a, b, _ = self._draws
-        structure = self._edge_scores().max(axis=1, initial=0)
+        structure = self._structure
         largest = abs(a - b).max(axis=1, initial=0)
         strength = (abs(a) - abs(b)).sum(axis=1, dtype=float)
         values = np.column_stack([structure, strength, largest])
