@@ -159,8 +159,9 @@ class Comparison(Report):
             the `p_value` of three tests. "structure" looks for one large change
             or many small ones, and its scale is arbitrary. "global strength" is the first group's sum of
             absolute couplings less the second's. "largest difference" is not
-            standardised, as in R's NetworkComparisonTest. Only "structure"
-            keeps its level when the groups' items have different rates.
+            standardised, as in R's NetworkComparisonTest. If the groups' items
+            have different rates, only "structure" with a dense learner keeps
+            its level.
 
         Examples
         --------
