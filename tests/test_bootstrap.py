@@ -108,22 +108,16 @@ def test_a_column_that_turns_constant_keeps_its_coding():
     assert (np.sign(draws[:, 5:]) == signs).all()
 
 
-@pytest.mark.parametrize("planted", [0, 50])
-def test_the_robust_fit_tells_repeats_from_a_planted_cluster(planted):
-    spins = il.chain(30, 0.3).sample(1000, rng=0)
-    spins[:planted] = [1, -1] * 15
-    kept = []
-
-    def learner(table, rng):
-        fit = il.fit_robust(table, rng=rng, learner=il.fit_sparse)
-        bad = (table.spins == [1, -1] * 15).all(axis=1)
-        weights = table.weights * fit.weights
-        kept.append(weights[~bad].sum() / table.weights[~bad].sum())
-        assert weights[bad].sum() <= 0.1 * planted
-        return fit
-
-    il.bootstrap(learner, spins, 3, rng=0)
-    assert np.mean(kept) > 0.99
+def test_the_robust_fit_takes_a_row_drawn_twice_for_one_witness():
+    spins = il.random_regular(20, 3, 0.4, random_signs=True, rng=0).sample(
+        600, 0
+    )
+    spins[:40] = [1, -1] * 10
+    drawn = draw(as_spins(spins), 0)
+    kept = il.fit_robust(drawn).weights
+    np.testing.assert_allclose(kept, il.fit_robust(drawn.spins).weights)
+    planted = (drawn.spins == spins[0]).all(axis=1)
+    assert kept[planted].mean() < 0.1 and kept[~planted].mean() > 0.98
 
 
 def test_the_tables_describe_the_draws():
