@@ -95,7 +95,7 @@ class Shifted(Explanation):
         self, genuine: Genuine, groups: Groups, rng: np.random.Generator
     ) -> list[Explanation]:
         guess = self.fit(genuine, 1.0 * groups.best[0])
-        return [guess, *(Shifted(0, steps) for steps in (1, -1, 0))]
+        return [guess, *(Shifted(0, steps) for steps in range(-2, 3))]
 
     def log_prob(self, genuine: Genuine) -> np.ndarray:
         order = _order(len(genuine.centre), self.start, self.steps)

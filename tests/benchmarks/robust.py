@@ -18,7 +18,7 @@ NOISY_COPIES = partial(il.adversaries.copies, flip=0.05)
 
 
 def robust(data):
-    model = il.fit_robust(data, 0.05, rng=0).model
+    model = il.fit_robust(data).model
     return model.couplings, model.field
 
 
@@ -36,16 +36,16 @@ def race(n_spins, n_rows, label, attack=NOISY_COPIES, peer=True, **bars):
 
 
 def race_robust():
-    return race(100, 200_000, "5% planted", target=4)
+    return race(100, 200_000, "5% planted", target=10)
 
 
 def race_robust_small():
-    return race(20, 1000, "5% planted", limit=0.5, slack=0.01)
+    return race(20, 1000, "5% planted", limit=0.25, slack=0.01)
 
 
 def race_robust_blocs():
     blocs = partial(il.adversaries.blocs, size=12, count=10)
-    return race(30, 200_000, "ten blocs", blocs)
+    return race(30, 200_000, "ten blocs", blocs, target=3)
 
 
 def race_robust_gaps():
