@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -73,6 +74,30 @@ def test_imports_run_one_way():
 def test_an_upward_import_is_seen(source):
     assert upward_imports(source, "model")
     assert not upward_imports("from ..data import spins", "model")
+
+
+def in_order(sources):
+    """Modules by dotted name, each after all that it imports."""
+    needs = {
+        module: {
+            other
+            for name in imported_names(source, module.rpartition(".")[0])
+            for other in {name, name.rpartition(".")[0]} & sources.keys()
+        }
+        for module, source in sources.items()
+    }
+    return list(TopologicalSorter(needs).static_order())
+
+
+def test_no_module_imports_itself_by_any_route():
+    sources = {
+        f"isinglit.{m.parent.name}.{m.stem}": m.read_text(encoding="utf-8")
+        for m in MODULES
+    }
+    assert len(in_order(sources)) == len(MODULES)
+    hidden = {"p.a": "from .b import f", "p.b": "def f():\n  from . import a"}
+    with pytest.raises(CycleError):
+        in_order(hidden)
 
 
 def test_each_module_has_the_name_of_its_notebook():

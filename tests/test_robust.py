@@ -185,6 +185,13 @@ def test_a_symmetry_of_the_model_is_no_finding():
     assert [f.kind for f in il.fit_robust(rows).findings] == ["straight line"]
 
 
+@pytest.mark.parametrize("n_rows, n_spins", [(630, 30), (300, 50)])
+@pytest.mark.parametrize("model", [il.chain, il.curie_weiss])
+def test_the_noise_of_a_small_sample_is_no_finding(model, n_rows, n_spins):
+    rows = il.gibbs(model(n_spins, 0.6), n_rows, 100, rng=0)
+    assert il.fit_robust(rows, learner=il.fit_tree).removed == 0
+
+
 def one_hot(rng):
     levels = rng.choice(4, (3000, 6), p=[0.5, 0.3, 0.15, 0.05])
     return np.where(np.eye(4)[levels].reshape(3000, 24), 1, -1)

@@ -7,7 +7,7 @@ __all__ = ['Reversed', 'Shifted', 'ShiftedTail']
 
 # %% ../../nbs/screening/07_columns.ipynb #0f00b907
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
@@ -110,9 +110,11 @@ class Shifted(Explanation):
 
         shifts = _shifts(len(pull))
         start, steps = max(shifts, key=merit)
-        return (ShiftedTail if start else Shifted)(
-            start, steps, np.log(len(shifts))
-        )
+        kind, cost = ShiftedTail if start else Shifted, np.log(len(shifts))
+        both = [replace(self, cost=cost), kind(start, steps, cost)]
+        if both[0] == both[1]:
+            return both[0]
+        return max(both, key=lambda shift: members @ shift.log_prob(genuine))
 
     def describe(self, names: Sequence[str]) -> tuple[str, str, Sequence[str]]:
         if not self.steps:

@@ -83,6 +83,14 @@ class Explanation:
         -------
         ndarray
             One number a row, from a law over the answers that the row gives.
+
+        Examples
+        --------
+        >>> from isinglit.screening.genuine import Genuine
+        >>> genuine = Genuine(il.chain(4, 0.5).sample(50, rng=0), np.ones(50))
+        >>> coins = il.EXPLANATIONS[0]
+        >>> np.exp(coins.log_prob(genuine))[:2]
+        array([0.0625, 0.0625])
         """
         raise NotImplementedError
 
@@ -98,6 +106,11 @@ class Explanation:
         -------
         tuple
             A short kind, a phrase to follow "12 rows", and the columns affected.
+
+        Examples
+        --------
+        >>> il.EXPLANATIONS[0].describe(["a", "b"])
+        ('random', 'look as if answered at random', ['a', 'b'])
         """
         raise NotImplementedError
 
@@ -119,6 +132,14 @@ class Explanation:
         -------
         iterable of Explanation
             By default, this one.
+
+        Examples
+        --------
+        >>> from isinglit.screening.genuine import Genuine
+        >>> genuine = Genuine(il.chain(4, 0.5).sample(50, rng=0), np.ones(50))
+        >>> coins = il.EXPLANATIONS[0]
+        >>> coins.starts(genuine, None, np.random.default_rng(0))
+        [CoinFlips()]
         """
         return [self]
 
@@ -136,6 +157,14 @@ class Explanation:
         -------
         Explanation
             A new one, with its `cost`. By default, this one.
+
+        Examples
+        --------
+        >>> from isinglit.screening.genuine import Genuine
+        >>> genuine = Genuine(il.chain(4, 0.5).sample(50, rng=0), np.ones(50))
+        >>> coins = il.EXPLANATIONS[0]
+        >>> coins.fit(genuine, np.ones(50)) is coins
+        True
         """
         return self
 
@@ -153,6 +182,14 @@ class Explanation:
         -------
         bool
             False vetoes the explanation. By default, True.
+
+        Examples
+        --------
+        >>> from isinglit.screening.genuine import Genuine
+        >>> genuine = Genuine(il.chain(4, 0.5).sample(50, rng=0), np.ones(50))
+        >>> coins = il.EXPLANATIONS[0]
+        >>> coins.holds(genuine, np.ones(50))
+        True
         """
         return True
 
