@@ -185,10 +185,10 @@ def test_a_symmetry_of_the_model_is_no_finding():
     assert [f.kind for f in il.fit_robust(rows).findings] == ["straight line"]
 
 
-@pytest.mark.parametrize("n_rows, n_spins", [(630, 30), (300, 50)])
+@pytest.mark.parametrize("n_rows, n_spins", [(630, 30), (300, 80)])
 @pytest.mark.parametrize("model", [il.chain, il.curie_weiss])
 def test_the_noise_of_a_small_sample_is_no_finding(model, n_rows, n_spins):
-    rows = il.gibbs(model(n_spins, 0.6), n_rows, 100, rng=0)
+    rows = il.gibbs(model(n_spins, 0.9), n_rows, 100, rng=0)
     assert il.fit_robust(rows, learner=il.fit_tree).removed == 0
 
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['EXPLANATIONS', 'FORGET', 'NEIGHBOURS', 'ALLOWANCE', 'NOISE_MARGIN', 'trial', 'shortlist', 'misfit', 'price_of_labels',
-           'price_of_misfit', 'stands_apart', 'pays', 'Found', 'one_round', 'settled', 'search']
+           'price_of_misfit', 'optimism', 'beats_noise', 'pays', 'Found', 'one_round', 'settled', 'search']
 
 # %% ../../nbs/screening/09_search.ipynb #ee8a061b
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ import numpy as np
 
 from ..compute.threads import blocks
 from .columns import Reversed, Shifted
-from .genuine import Genuine
+from .genuine import Genuine, fit_genuine
 from .groups import find_groups
 from .habits import CoinFlips, Habit
 from isinglit.screening.mixture import (
@@ -106,18 +106,25 @@ def price_of_misfit(tried: Mixture, rng: np.random.Generator) -> float:
     return ALLOWANCE * max(float(mean), 0) * tried.members[-1].sum()
 
 # %% ../../nbs/screening/09_search.ipynb #fef3790a
+def optimism(found: Mixture) -> float:
+    """How much the genuine rows gain, in all, by being in the fit."""
+    law = found.genuine
+    return float(
+        found.members[0] @ (law.at(law.rows).log_probs - law.log_probs)
+    )
+
+# %% ../../nbs/screening/09_search.ipynb #f44b31a8
 NOISE_MARGIN = 1.5
 
 
-def stands_apart(tried: Mixture) -> bool:
-    """Whether the last explanation differs from the genuine law by more than noise."""
-    law, members = tried.genuine, tried.members[-1]
-    inside = law.at(law.rows).log_probs
-    optimism = np.average(inside - law.log_probs, weights=tried.members[0])
-    ratio = np.average(tried.logs[-1] - tried.logs[0], weights=members)
-    return bool(ratio > 1 + NOISE_MARGIN * optimism)
+def beats_noise(now: Mixture, tried: Mixture, left: float) -> bool:
+    """Whether a gain of which `left` remains is more than estimation error."""
+    noise, members = optimism(tried), tried.members
+    ratio = np.average(tried.logs[-1] - tried.logs[0], weights=members[-1])
+    apart = ratio > 1 + NOISE_MARGIN * noise / members[0].sum()
+    return bool(apart and left > (optimism(now) - noise) / 2)
 
-# %% ../../nbs/screening/09_search.ipynb #f44b31a8
+# %% ../../nbs/screening/09_search.ipynb #7f51d476
 def pays(
     now: Mixture, tried: Mixture, luck: float, rng: np.random.Generator
 ) -> bool:
@@ -131,7 +138,7 @@ def pays(
         and members.sum() > 2
         and tried.shares[0] > 1 / 2
         and new.holds(tried.genuine, members)
-        and stands_apart(tried)
+        and beats_noise(now, tried, left)
         and (not new.searched or left > price_of_misfit(tried, rng))
     )
 
@@ -186,7 +193,7 @@ def search(
     rng: np.random.Generator,
 ) -> Found:
     """Explain what can be explained in (n, d) `rows`, with 0 for a gap."""
-    found = Found(mixture(Genuine(rows, np.ones(len(rows)))), None)
+    found = Found(mixture(fit_genuine(rows)), None)
     luck, before = price_of_luck(len(rows), max(1, len(families))), -np.inf
     while min(rows.shape) > NEIGHBOURS and found.mixture.value > before + luck:
         now, before = found.mixture, found.mixture.value
