@@ -83,7 +83,7 @@ def kernel(
     if is_jitted(compiled) and function.__module__ != "__main__":
         with suppress(OSError, RuntimeError):  # no file, or nowhere to cache
             _digests[function.__module__] = _digest(function)
-            compiled._cache = _SourceCache(function)
+            vars(compiled)["_cache"] = _SourceCache(function)
     return cast(Callable[_Arguments, _Result], compiled)
 
 # %% ../../nbs/compute/01_kernels.ipynb #89605455
@@ -98,4 +98,4 @@ _ctpop = intrinsic(
         lambda context, builder, call, args: builder.ctpop(args[0]),
     )
 )
-overload(popcount, strict=False)(lambda word: lambda word: _ctpop(word))
+overload(popcount, strict=False)(lambda word: lambda word: _ctpop(word))  # type: ignore[call-arg]

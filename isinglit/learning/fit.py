@@ -170,7 +170,7 @@ class Fit(Report):
         --------
         >>> _ = il.fit_sparse(il.lattice(3, 0.4).sample(2000, rng=0)).plot()
         """
-        return self.model.plot(ax, **options)
+        return self.model.plot(ax, **options)  # type: ignore[arg-type]
 
     def score(
         self,

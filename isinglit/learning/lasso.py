@@ -192,7 +192,7 @@ def _follow(
                     size += inside[j]
             if not known:
                 _bend(slopes, signed, curvature)
-            _extend(columns, curvature, members[:size], known, hessian)
+            _extend(columns, curvature, members[:size], int(known), hessian)
             known, step = size, np.zeros(size)
             for p in range(size if t > 1 and not attempt else 0):
                 j = members[p]  # guess that the path goes on as it has
@@ -425,11 +425,10 @@ class Regressions:
             self.ratios[spins],
             prices[spins],
             dearer - 1,
+            penalties,
         )
         self._on_threads(
-            lambda k: _choose(
-                self.table, *(a[k] for a in arrays), penalties[k]
-            ),
+            lambda k: _choose(self.table, *(a[k] for a in arrays)),
             len(spins),
         )
         couplings = self._halves(points, leaders) * self.rarer + 0.0

@@ -162,7 +162,7 @@ class Dynamics:
         `gains`, of that shape, receives each sweep's change in H(x) - b'x.
         """
         n, d = states.shape
-        tempered = gains is not None or np.any(np.not_equal(betas, 1))
+        tempered = gains is not None or bool(np.not_equal(betas, 1).any())
         tempered = bool(tempered or self._model.base.any())
         table = np.broadcast_to(np.asarray(betas, np.float32), (sweeps, n))
 

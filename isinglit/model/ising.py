@@ -17,7 +17,7 @@ from scipy import sparse
 
 from ..compute.randomness import Seed, repeatable
 from ..data.coding import Coding, clashes, decode
-from ..data.names import Key
+from ..data.names import Key, PerSpin
 from ..data.spins import Drawn, TableLike, as_spins
 from . import annealing, conditionals, exact, sampling, storage
 from .centrality import centrality_table, find_communities
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from isinglit.plots.labels import Groups
-    from isinglit.plots.networks import Numbers
 
 # %% ../../nbs/model/01_ising.ipynb #b6f3046e
 class IsingModel:
@@ -620,9 +619,9 @@ class IsingModel:
         ax: "Axes | None" = None,
         *,
         groups: "Groups | None" = None,
-        positions: "Numbers | None" = None,
+        positions: "PerSpin | None" = None,
         max_edges: int | None = None,
-        rings: "Numbers | None" = None,
+        rings: "PerSpin | None" = None,
     ) -> "Axes":
         """Draw the network, as `plot_network` does.
 

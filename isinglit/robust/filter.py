@@ -22,7 +22,7 @@ def _in_tail(pull: np.ndarray, weights: np.ndarray, mass: float) -> np.ndarray:
     """The share of each row that is among the `mass` of greatest `pull`."""
     order = np.argsort(-pull, kind="stable")
     last = np.searchsorted(weights[order].cumsum(), mass)
-    edge = pull[order[min(last, len(order) - 1)]]
+    edge = pull[order[min(int(last), len(order) - 1)]]
     inside, tied = pull > edge, pull == edge
     return inside + tied * min(1, (mass - weights @ inside) / (weights @ tied))
 

@@ -63,7 +63,7 @@ class Reversed(Explanation):
         return Reversed(v, sequence_cost(v, 2))
 
     def describe(self, names: Sequence[str]) -> tuple[str, str, Sequence[str]]:
-        turned = [names[j] for j in np.flatnonzero(self.signs < 0)]
+        turned = [names[j] for j in np.flatnonzero(self.signs < 0).tolist()]
         which = f"{len(turned)} columns ({listing(turned)})"
         which = "every column" if len(turned) == len(names) else which
         return "reversed", f"read as if coded the other way in {which}", turned

@@ -76,7 +76,7 @@ def look(
     reference = simulate(rows, keep, field, rng)
     halves = (np.array_split(array, 2) for array in (rows, reference, keep))
     first, (rows, reference, keep) = zip(*halves, strict=True)
-    directions = suspects(statistics, *first, rng)
+    directions = suspects(statistics, first[0], first[1], first[2], rng)
     seen, due = (statistics.project(x, directions) for x in (rows, reference))
     k = scan_tails(seen, keep, due, keep).surprise.argmax()
     return Rule(directions[k], thin_tail(seen[k], keep, due[k], keep))

@@ -61,7 +61,8 @@ def _matches(x: np.ndarray, order: np.ndarray, plus: np.ndarray) -> np.ndarray:
     """(depth, 2, groups) counts of exact matches, upright and mirrored."""
     x = np.pad(x, [(0, 0), (0, -x.shape[1] % 64)])
     bits = np.packbits([x <= 0, x >= 0], axis=2) & np.packbits(x.any(0))
-    words, alive, counts = bits.copy().view(np.uint64), ~np.uint64(0), []
+    words, counts = bits.copy().view(np.uint64), []
+    alive = ~np.zeros(1, np.uint64)
     for columns, sides in zip(order.T, plus.T, strict=True):
         alive = alive & words[[sides, 1 - sides], columns]
         counts.append(np.bitwise_count(alive).sum(2))
@@ -147,7 +148,7 @@ class Pattern(Explanation):
         return replace(_majority(turned, members, covered), upright=share)
 
     def describe(self, names: Sequence[str]) -> tuple[str, str, Sequence[str]]:
-        covered = [names[j] for j in np.flatnonzero(self.signs)]
+        covered = [names[j] for j in np.flatnonzero(self.signs).tolist()]
         kind, phrase = _name(self, covered, len(names))
         slips = f", with {self.noise:.0%} of answers changed"
         return kind, phrase + slips * (self.noise > 0.01), covered

@@ -83,7 +83,8 @@ def _derivatives(
         bend = size * (np.float32(2) - size / weight)
         da, db = da + local[r], db + local[r] * u[r]
         aa, ab, bb = aa + bend, ab + bend * u[r], bb + bend * u[r] * u[r]
-    return loss, da + a / 4, db + b / 4, aa + 1 / 4, float(ab), bb + 1 / 4
+    ga, gb = float(da) + a / 4, float(db) + b / 4
+    return loss, ga, gb, float(aa) + 1 / 4, float(ab), float(bb) + 1 / 4
 
 # %% ../../nbs/screening/01_predictions.ipynb #4158f8c8
 @kernel

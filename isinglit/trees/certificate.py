@@ -64,7 +64,7 @@ class _Bits(NamedTuple):
 
 def _bits(sides: np.ndarray) -> _Bits:
     words = sides.shape[2]
-    reach = words - sides.any(axis=0)[:, ::-1].argmax(axis=1)
+    reach = words - sides[:, :, ::-1].any(axis=0).argmax(axis=1)
     return _Bits(sides, reach, _log_tables(64 * words))
 
 

@@ -185,9 +185,9 @@ class PackedRows:
             tables = np.zeros((4, a.up.shape[1], b.up.shape[1]))
             sides = list(product((a.down, a.up), (b.down, b.up)))
             for cell in (3,) if self.down is None else range(4):
-                _count_both(
-                    *sides[cell], self.masks, self.scales, tables[cell]
-                )
+                u, v = sides[cell]
+                assert u is not None and v is not None
+                _count_both(u, v, self.masks, self.scales, tables[cell])
             if self.down is None:
                 _complete(tables, ups[i], ups[j], total)
             values = score(tables.reshape(4, -1)).reshape(tables.shape[1:])

@@ -65,7 +65,7 @@ def _plot_draws(
 ) -> None:
     from matplotlib.collections import LineCollection
     from matplotlib.colors import LogNorm
-    from matplotlib.ticker import LogLocator, NullLocator
+    from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
     rounds, d = counts.shape
     column, depth = _hang(edges)
@@ -79,7 +79,8 @@ def _plot_draws(
     mesh = ax.pcolormesh(*grid, running[:, order], **colours)
     ax.add_collection(LineCollection(points[edges], color="0.6", lw=0.8))
     size = np.clip(2500 / d, 4, 60)
-    ax.scatter(*points.T, size, totals, zorder=3, lw=0, **colours)
+    x, y = points.T
+    ax.scatter(x, y, s=size, c=totals, zorder=3, lw=0, **colours)
     ax.set_ylim(rounds + 0.5, 0.5 - 0.9 * rounds)
     ax.set_yticks(range(1, rounds + 1, 1 + rounds // 8))
     ax.set_ylabel("round", y=0.27)
@@ -93,7 +94,7 @@ def _plot_draws(
         ax.set(xticks=[], xlabel="spins, each below its place in the tree")
     bar = ax.figure.colorbar(mesh, ax=ax, label="draws of the spin so far")
     bar.set_ticks(LogLocator(subs=(1, 2, 5)))
-    bar.formatter = "{x:g}"
+    bar.formatter = StrMethodFormatter("{x:g}")
     bar.ax.yaxis.set_minor_locator(NullLocator())
 
 # %% ../../nbs/trees/16_result.ipynb #8521748a

@@ -41,4 +41,4 @@ def heaviest_tree(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
     Returns (d - 1, 2) rows of (parent, child), parents first, from node 0.
     """
-    return _prim(scores.view(np.int32), rng.integers(2**63))
+    return _prim(scores.view(np.int32), int(rng.integers(2**63)))
