@@ -100,9 +100,12 @@ def price_of_labels(tried: Mixture) -> float:
     return -np.log(np.maximum(members, 1 - members)).sum()
 
 
-def price_of_misfit(tried: Mixture, rng: np.random.Generator) -> float:
+def price_of_misfit(
+    now: Mixture, tried: Mixture, rng: np.random.Generator
+) -> float:
     """What the last explanation's members could gain by misfit alone."""
-    mean = misfit(tried.genuine, rng).mean()
+    law = (now if tried.explanations[-1].last_resort else tried).genuine
+    mean = misfit(law, rng).mean()
     return ALLOWANCE * max(float(mean), 0) * tried.members[-1].sum()
 
 # %% ../../nbs/screening/09_search.ipynb #fef3790a
@@ -139,7 +142,7 @@ def pays(
         and tried.shares[0] > 1 / 2
         and new.holds(tried.genuine, members)
         and beats_noise(now, tried, left)
-        and (not new.searched or left > price_of_misfit(tried, rng))
+        and (not new.searched or left > price_of_misfit(now, tried, rng))
     )
 
 # %% ../../nbs/screening/09_search.ipynb #f7b5fdb2
