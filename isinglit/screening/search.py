@@ -106,7 +106,8 @@ def price_of_misfit(
     """What the last explanation's members could gain by misfit alone."""
     law = (now if tried.explanations[-1].last_resort else tried).genuine
     mean = misfit(law, rng).mean()
-    return ALLOWANCE * max(float(mean), 0) * tried.members[-1].sum()
+    times = ALLOWANCE if tried.explanations[-1].searched else 1
+    return times * max(float(mean), 0) * tried.members[-1].sum()
 
 # %% ../../nbs/screening/09_search.ipynb #fef3790a
 def optimism(found: Mixture) -> float:
@@ -142,7 +143,7 @@ def pays(
         and tried.shares[0] > 1 / 2
         and new.holds(tried.genuine, members)
         and beats_noise(now, tried, left)
-        and (not new.searched or left > price_of_misfit(now, tried, rng))
+        and left > price_of_misfit(now, tried, rng)
     )
 
 # %% ../../nbs/screening/09_search.ipynb #f7b5fdb2
