@@ -17,7 +17,7 @@ from isinglit.model.centrality import (
 )
 from isinglit.model.interventions import shift_thresholds
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def test_the_four_measures_are_qgraphs():

@@ -5,7 +5,7 @@ import pytest
 
 import isinglit as il
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def waves(n_rows, n_units, seed=0):

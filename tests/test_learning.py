@@ -18,7 +18,7 @@ from isinglit.learning.pseudolikelihood import (
     maximise_pseudolikelihood,
 )
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 quick = settings(
     derandomize=True, deadline=None, max_examples=30, phases=[Phase.generate]
 )

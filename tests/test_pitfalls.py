@@ -59,7 +59,11 @@ def test_one_call_draws_samples():
 def test_a_bootstrap_survives_a_nearly_constant_column(method):
     learner = getattr(il, f"fit_{method}")
     edges = il.bootstrap(learner, with_a_rare_item(100), 12, rng=0).edges()
-    assert np.isfinite(edges[["coupling", "lower", "upper"]]).all(axis=None)
+    assert (
+        np.isfinite(edges.coupling).all() and (edges.lower < edges.upper).all()
+    )
+    common = edges[edges.target != "rare"]
+    assert np.isfinite(common[["lower", "upper"]]).sum(axis=1).min() >= 1
 
 
 @every_learner

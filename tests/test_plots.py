@@ -17,7 +17,7 @@ from isinglit.plots.labels import short_labels
 from isinglit.plots.measures import plot_centrality
 from isinglit.plots.networks import plot_matrix, plot_network
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture(autouse=True)

@@ -24,7 +24,8 @@ def _in_tail(pull: np.ndarray, weights: np.ndarray, mass: float) -> np.ndarray:
     last = np.searchsorted(weights[order].cumsum(), mass)
     edge = pull[order[min(int(last), len(order) - 1)]]
     inside, tied = pull > edge, pull == edge
-    return inside + tied * min(1, (mass - weights @ inside) / (weights @ tied))
+    room, at_edge = mass - weights @ inside, weights @ tied
+    return inside + tied * (room / at_edge if room < at_edge else 1)
 
 
 def variance_of(scores: np.ndarray, weights: np.ndarray) -> float:

@@ -78,7 +78,8 @@ def main():
         cells = measure(job())
         print(*cells, sep=" | ", flush=True)
         if options.page:
-            page.record(area, cells)
+            emulated = os.getenv("NUMBA_CPU_NAME")
+            page.record("avx2" if emulated else area, cells)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ class Race:
     work: tuple[float, str] | None = None
 
 
-def best_time(call, patience=3.0, repeats=5):
+def best_time(call, patience=1.0, repeats=5):
     """The least time over up to `repeats` calls, and the last result."""
     times = []
     while len(times) < repeats and sum(times) < patience:

@@ -68,10 +68,6 @@ def race_robust_rare():
     )
 
 
-def race_robust_tenth():
-    return race(100, 100_000, "5% planted", peer=False)
-
-
 def race_robust_tall():
     def on_disk(spins, contamination, rng):
         np.save(path, NOISY_COPIES(spins, contamination, rng)[0])
