@@ -128,8 +128,11 @@ def test_the_summary_says_what_is_unfinished(attacked):
     assert "Left in" in il.fit_robust(attacked[0], 0.01, 0).summary()
     rows = TRUTH.sample(20_000, 1)
     assert "not exactly Ising" not in il.fit_robust(rows, rng=0).summary()
-    rows[:, 0] = rows[:, 1] * rows[:, 2] * rows[:, 3]
-    assert "not exactly Ising" in il.fit_robust(rows, rng=0).summary()
+    rng = np.random.default_rng(0)
+    rates = np.where(rng.random((40_000, 1)) < 0.02, 0.3, 0.01)
+    bursts = rng.random((40_000, 20)) < rates
+    fit = il.fit_robust(bursts, explanations=[], learner=il.fit_tree)
+    assert fit.removed == 0 and "not exactly Ising" in fit.summary()
 
 
 def test_a_fit_can_be_sent_to_another_process(attacked):
