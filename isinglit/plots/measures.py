@@ -107,12 +107,14 @@ def plot_centrality(
     row[0].tick_params("y", length=0)
     if len(frames) > 1:
         keys, titles = row[-1].lines[: len(frames)], list(map(literal, tables))
-        row[-1].legend(
+        legend = row[-1].legend(
             keys,
-            titles,
+            [" "] * len(keys),  # old matplotlib drops labels like "_b"
             loc="lower right",
             bbox_to_anchor=(1, 1),
             fontsize=8,
             frameon=False,
         )
+        for text, title in zip(legend.get_texts(), titles, strict=True):
+            text.set_text(title)
     return row
