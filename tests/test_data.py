@@ -1,7 +1,8 @@
 """Tables, as arrays and frames, become the right spins or a clear error."""
 
-import json
 import tracemalloc
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -14,8 +15,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from isinglit.data.coding import from_record, to_record
-from isinglit.data.spins import as_spins, merge_repeats
+import isinglit as il
+from isinglit.data.repeats import merge_repeats
+from isinglit.data.spins import as_spins
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
 tables = arrays(
@@ -38,7 +40,11 @@ def test_any_coding_gives_the_same_spins(spins, pair, gap):
     table = as_spins(cells)
     assert_array_equal(table.spins, spins)
     assert table.has_missing == (spins == 0).any()
-    coding = from_record(json.loads(json.dumps(to_record(table.coding))))
+    model = il.IsingModel(np.zeros((spins.shape[1],) * 2), coding=table.coding)
+    with TemporaryDirectory() as folder:
+        model.save(path := Path(folder, "model.json"))
+        coding = il.load(path).coding
+    assert coding == table.coding
     assert_array_equal(as_spins(cells[-1], coding=coding).spins, spins[-1:])
 
 

@@ -23,6 +23,7 @@ from .sheets import FORMULA
 from isinglit.data.strays import (
     LONGEST_SCALE,
     SPARE_GAPS,
+    USUAL,
     looks_like_code,
     stray_error,
     strays_on_scale,
@@ -72,11 +73,9 @@ class Column:
 
     def tally(self) -> Counter:
         found: Counter = Counter()
-        for label, count in zip(
-            self.labels, self.counts.tolist(), strict=True
-        ):
-            if label is not None:
-                found[label] += count
+        for k, count in enumerate(self.counts.tolist()):
+            found[self.labels[k]] += count
+        del found[None]
         return found
 
     def blanks(self) -> list[int]:
@@ -204,7 +203,7 @@ def suits_cutoff(column: Column, cutoff: float, named: bool) -> bool:
     if answers > 1:  # the file says whether it is a rating
         return max(answers, len(seen)) > 2
     one_sided = numbers[0] >= cutoff or numbers[-1] < cutoff
-    if one_sided and seen in [(0, 1), (1, 2), (-1, 1)]:
+    if one_sided and frozenset(seen) in USUAL:
         warnings.warn(
             f"{column} already has two values, and is not cut. If it is a "
             "rating, name it in cutoff=",

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/data/04_conversion.ipynb #e6536e93
 Source: TypeAlias = "np.ndarray | csr_array"
+# Sizes in cells, which decide speed and memory, and never a result.
+_BLOCK = 2**18  # 2 MB of floats, for the processor's cache
+_COPY_SPARSE, _COPY_READ_ONLY = 2**27, 2**24  # the most that is copied whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,13 +84,17 @@ def _dense(cells: Source) -> np.ndarray:
 
 def row_blocks(source: "Source | LazyRows") -> list[slice]:
     """Slices of rows that fit in the processor's cache."""
-    return blocks(source.shape[0], max(16, 2**18 // source.shape[1]))
+    return blocks(source.shape[0], max(16, _BLOCK // source.shape[1]))
 
 # %% ../../nbs/data/04_conversion.ipynb #5990b222
+# By convention an identifier has over ten labels, and one for nearly each row.
+_FEW, _NEARLY_ALL = 10, 0.9
+
+
 def is_identifier(labels: Sequence[Label], n_rows: int) -> bool:
     """Whether a column has too many labels, none a fraction, for a rating."""
     whole = not any(isinstance(label, float) for label in labels)
-    return whole and len(labels) > max(10, 0.9 * n_rows)
+    return whole and len(labels) > max(_FEW, _NEARLY_ALL * n_rows)
 
 
 def refuse_column(
@@ -142,22 +149,30 @@ def _extremes(
                 refuse_column(coding.column(j), labels, source.shape[0])
     return low, high, has_missing
 
+# %% ../../nbs/data/04_conversion.ipynb #00e43af8
+def _allocate(n_rows: int, n_spins: int) -> np.ndarray:
+    require_memory(
+        n_rows * n_spins,
+        f"A table of {n_rows:,} by {n_spins:,} spins",
+        "Save it as .npy and pass numpy.load(path, mmap_mode='r').",
+    )
+    return np.empty((n_rows, n_spins), np.int8)
+
 
 def from_numbers(source: Source, coding: Coding) -> Converted:
     n_rows, n_spins = source.shape
     stays = isinstance(source, np.memmap) or (
-        hasattr(source, "toarray") and n_rows * n_spins > 2**27
+        hasattr(source, "toarray") and n_rows * n_spins > _COPY_SPARSE
     )
-    if set(coding.labels) <= {(None, None), (-1, 1)} and _already_spins(
-        source
-    ):
+    bare = set(coding.labels) <= {(None, None), (-1, 1)}
+    if bare and _already_spins(source):
         coding = replace(coding, labels=((-1, 1),) * n_spins)
         high = signs = np.ones(n_spins, np.int8)
         has_missing, seen = False, list[Labels](coding.labels)
         if type(source) is np.ndarray and source.flags.c_contiguous:
             if source.flags.writeable:
                 return Converted(source, coding, has_missing, seen)
-            stays = n_rows * n_spins > 2**24
+            stays = n_rows * n_spins > _COPY_READ_ONLY
     else:
         low, high, has_missing = _extremes(source, coding)
         ends = list(zip(low.tolist(), high.tolist(), strict=True))
@@ -171,15 +186,6 @@ def from_numbers(source: Source, coding: Coding) -> Converted:
     for rows in row_blocks(source):
         spins[rows] = lazy[rows]
     return Converted(spins, coding, has_missing, seen)
-
-
-def _allocate(n_rows: int, n_spins: int) -> np.ndarray:
-    require_memory(
-        n_rows * n_spins,
-        f"A table of {n_rows:,} by {n_spins:,} spins",
-        "Save it as .npy and pass numpy.load(path, mmap_mode='r').",
-    )
-    return np.empty((n_rows, n_spins), np.int8)
 
 # %% ../../nbs/data/04_conversion.ipynb #0d49d2fb
 CHOSEN = "-1, +1"
@@ -202,13 +208,12 @@ def from_frame(frame: "pd.DataFrame", coding: Coding) -> Converted:
     columns, cells = [column for _, column in frame.items()], []
     for j, column in enumerate(columns):
         codes, distinct = column.factorize()
-        cells.append([as_label(cell) for cell in distinct.tolist()])
+        found = [as_label(cell) for cell in distinct.tolist()]
         # Cells with one label share a code, so that a byte holds it.
-        kinds = list(dict.fromkeys([None, *cells[j]]))
-        if len(kinds) > 4:
+        cells.append(kinds := list(dict.fromkeys([None, *found])))
+        if len(kinds) > 4:  # a gap, a dash and two answers
             refuse_column(coding.column(j), in_order(kinds), len(frame))
-        spins[j] = np.array([*map(kinds.index, cells[j]), 0], np.int8)[codes]
-        cells[j] = kinds
+        spins[j] = np.array([*map(kinds.index, found), 0], np.int8)[codes]
     anywhere = any(map(has_plus, cells))
     for j, column in enumerate(columns):
         known = set(coding.labels[j]) - {None}

@@ -10,9 +10,9 @@ import lzma
 import struct
 import tarfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -20,218 +20,16 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from isinglit.data.columns import (
-    Column,
-    apply_cutoff,
-    as_array,
-    check_scales,
-    check_ticks,
-    check_two_values,
-    chosen_orders,
-    fill_ticks,
-    mark_missing,
-    number_words,
-    read_decimals,
-    suits_cutoff,
-    use_words,
-)
+from .columns import Column
 from .formats import READERS, Typed
-from .names import Key, is_pandas, listing
+from .names import Key
 from .sheets import Sheet, read_sheet
 from .spins import as_spins
-from .strays import stray_error, strays_among_pairs
-from .words import Label, as_label, as_typed, has_plus
+from .tidying import Options, as_list, by_column, cutoffs_of, tidy
+from .words import as_label
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# %% ../../nbs/data/10_files.ipynb #a44c5643
-Keys: TypeAlias = Key | Iterable[Key]
-Values: TypeAlias = str | float | Iterable[str | float]
-ByColumn: TypeAlias = (
-    "Values | Mapping[str, Values] | Mapping[int, Values] | pd.Series"
-)
-Cutoffs: TypeAlias = (
-    "float | Mapping[str, float] | Mapping[int, float] | pd.Series"
-)
-
-
-def _listed(items: object) -> list:
-    if isinstance(items, str) or not isinstance(items, Iterable):
-        return [] if items is None else [items]
-    return list(items)
-
-
-def _by_column(option: object) -> dict[str, list]:
-    """An option as a list of values for each column named, or for "*"."""
-    if is_pandas(option) and option.ndim == 2 and option.shape[1] == 1:
-        option = option.iloc[:, 0]
-    if isinstance(option, Mapping) or is_pandas(option):
-        return {str(name): _listed(x) for name, x in option.items()}
-    return {"*": values} if (values := _listed(option)) else {}
-
-
-def _labels_for(option: dict[str, list], column: Column) -> set[Label]:
-    return set(
-        map(as_label, option.get(str(column.name), option.get("*", [])))
-    )
-
-
-def _cutoffs(option: object) -> dict[str, float]:
-    given = {name: x for name, x in _by_column(option).items() if x}
-    for values in given.values():
-        number = as_label(values[0]) if len(values) == 1 else None
-        if not isinstance(number, int | float) or not np.isfinite(number):
-            raise ValueError(
-                f"a cut-off must be one finite number, not {listing(values)}"
-            )
-    return {name: float(values[0]) for name, values in given.items()}
-
-
-@dataclass
-class _Options:
-    keep: list[str]
-    exclude: list[str]
-    index: list[str]
-    ticks: list[str]
-    cutoffs: dict[str, float]
-    missing: dict[str, list]
-    positive: dict[str, list]
-    scale: list[Label]
-    decimal: str | None
-
-    def columns(self) -> set[str]:
-        """Every name that the options mention."""
-        lists = self.keep + self.exclude + self.index + self.ticks
-        return {*lists, *self.cutoffs, *self.missing, *self.positive}
-
-# %% ../../nbs/data/10_files.ipynb #40e0550b
-def _raise_first(faults: Mapping[str, ValueError]) -> None:
-    if faults:
-        first, *others = faults
-        names = [name.removeprefix("column ").strip("'") for name in others]
-        also = f" (see also {listing(names)})" if others else ""
-        raise ValueError(f"{faults[first]}{also}")
-
-
-def _for_each(columns: list[Column], step: Callable[[Column], object]) -> None:
-    faults = {}
-    for column in columns:
-        try:
-            step(column)
-        except ValueError as error:
-            faults[str(column)] = error
-    _raise_first(faults)
-
-
-def _settle_gaps(columns: list[Column], options: _Options) -> None:
-    signed = any(has_plus(column.labels) for column in columns)
-
-    def settle(column: Column) -> None:
-        read_decimals(column, options.decimal)
-        number_words(column, options.scale)
-        column.trusted = options.missing.get(str(column.name)) == []
-        mark_missing(column, _labels_for(options.missing, column), signed)
-        lone = "*" in options.ticks and len(column.seen()) < 2
-        if lone or str(column.name) in options.ticks:
-            fill_ticks(column)
-
-    _for_each(columns, settle)
-    _raise_first(check_ticks(columns))
-
-
-def _cut(columns: list[Column], options: _Options) -> None:
-    cut, cutoffs = [], options.cutoffs
-
-    def consider(column: Column) -> None:
-        cutoff = cutoffs.get(str(column.name), cutoffs.get("*"))
-        named = str(column.name) in cutoffs
-        if cutoff is not None and suits_cutoff(column, cutoff, named):
-            cut.append((column, cutoff))
-
-    _for_each(columns, consider)
-    _raise_first(check_scales(cut, options.scale))
-    for column, cutoff in cut:
-        apply_cutoff(column, cutoff)
-    if (
-        cut
-        and len(columns[0].codes) > 9
-        and all(len(column.seen()) < 2 for column in columns)
-    ):
-        raise ValueError(
-            "no column has two different values: check the cut-off"
-        )
-
-
-def _check_pairs(columns: list[Column]) -> None:
-    doubts = strays_among_pairs([c.seen() for c in columns], strict=True)
-    _raise_first(
-        {
-            str(column): stray_error(str(column), doubts[column.seen()])
-            for column in columns
-            if column.seen() in doubts and not column.trusted
-        }
-    )
-
-# %% ../../nbs/data/10_files.ipynb #f0cfee19
-def _arrays(columns: list[Column], positive: dict[str, list]) -> list:
-    wanted = [_labels_for(positive, column) for column in columns]
-    orders = chosen_orders(columns, wanted)
-    for column, order in zip(columns, orders, strict=True):
-        named = positive.get(str(column.name))
-        if named and not order and len(column.seen()) == 2:
-            raise ValueError(
-                f"positive= names {listing(named)}, but {column} holds "
-                f"{listing(column.seen())}"
-            )
-    held = {x for c in columns for x in [*c.seen(), *c.words]}
-    if unknown := [
-        x for x in positive.get("*", []) if as_label(x) not in held
-    ]:
-        raise ValueError(
-            f"positive= names {listing(unknown)}, which no column holds"
-        )
-    return list(map(as_array, columns, orders))
-
-
-def _as_index(column: Column) -> "pd.Index":
-    """A column as it stands, in the file's words for it if there are any."""
-    import pandas as pd
-
-    cells = [
-        as_typed(column.words.get(label, label))
-        if isinstance(cell, float) or label in column.words
-        else cell
-        for cell, label in zip(column.cells, column.labels, strict=True)
-    ]
-    return pd.Index(cells, name=str(column.name) or None).take(column.codes)
-
-
-def _frame(
-    columns: list[Column], options: _Options, lines: np.ndarray | None
-) -> "pd.DataFrame":
-    import pandas as pd
-
-    named = {str(column.name): column for column in columns}
-    if unknown := sorted(options.columns() - {"*", *named}):
-        raise ValueError(
-            f"there is no column {listing(unknown)} among {listing(list(named))}"
-        )
-    index = options.index or [""] * ("" in named)
-    aside = {"", *options.exclude, *index}
-    if options.keep:
-        aside |= named.keys() - options.keep
-    if not (kept := [c for c in columns if str(c.name) not in aside]):
-        raise ValueError("the table is empty: every column is left out")
-    _settle_gaps(kept, options)
-    _cut([c for c in kept if not c.ticked], options)
-    _for_each(kept, lambda column: check_two_values(column, lines))
-    _for_each(kept, use_words)
-    _check_pairs(kept)
-    frame = pd.DataFrame(dict(enumerate(_arrays(kept, options.positive))))
-    frame = frame.set_axis([column.name for column in kept], axis=1)
-    keys = [_as_index(named[name]) for name in index]
-    return frame.set_index(keys) if keys else frame
 
 # %% ../../nbs/data/10_files.ipynb #84109402
 def _of_sheet(names: Sequence[str | int], table: Sheet) -> Iterator[Column]:
@@ -255,16 +53,16 @@ def _of_typed(typed: Typed) -> Iterator[Column]:
         yield Column(name, codes, cells, said, list(listed))
 
 
-def _from_typed(typed: Typed, options: _Options) -> "pd.DataFrame":
+def _from_typed(typed: Typed, options: Options) -> "pd.DataFrame":
     frame = typed.frame
     if 0 in frame.shape:
         raise ValueError("the table is empty")
     if not options.columns() and list(frame) == list(range(frame.shape[1])):
         return frame
-    found = _frame(list(_of_typed(typed)), options, None)
+    found = tidy(list(_of_typed(typed)), options, None)
     return found if options.index else found.set_axis(frame.index)
 
-
+# %% ../../nbs/data/10_files.ipynb #2cb676d9
 _DAMAGED = (
     EOFError,
     BadZipFile,
@@ -293,7 +91,17 @@ def _naming(path: Path, encoding: str) -> Iterator[None]:
             raise
         raise ValueError(f"{path.name} is damaged: {error}") from error
 
-# %% ../../nbs/data/10_files.ipynb #2cb676d9
+# %% ../../nbs/data/10_files.ipynb #ebb72bd7
+Keys: TypeAlias = Key | Iterable[Key]
+Values: TypeAlias = str | float | Iterable[str | float]
+ByColumn: TypeAlias = (
+    "Values | Mapping[str, Values] | Mapping[int, Values] | pd.Series"
+)
+Cutoffs: TypeAlias = (
+    "float | Mapping[str, float] | Mapping[int, float] | pd.Series"
+)
+
+
 def read_spins(
     path: str | PathLike[str],
     *,
@@ -380,15 +188,15 @@ def read_spins(
         raise ValueError(f"decimal must be ',' or '.', not {decimal!r}")
     if header is not None and not (isinstance(header, int) and header >= 0):
         raise ValueError(f"header must be a number of rows, not {header!r}")
-    options = _Options(
-        list(map(str, _listed(columns))),
-        list(map(str, _listed(exclude))),
-        list(map(str, _listed(index))),
-        list(map(str, _listed(ticks))),
-        _cutoffs(cutoff),
-        _by_column(missing),
-        _by_column(positive),
-        list(map(as_label, _listed(scale))),
+    options = Options(
+        list(map(str, as_list(columns))),
+        list(map(str, as_list(exclude))),
+        list(map(str, as_list(index))),
+        list(map(str, as_list(ticks))),
+        cutoffs_of(cutoff),
+        by_column(missing),
+        by_column(positive),
+        list(map(as_label, as_list(scale))),
         decimal,
     )
     path.stat()
@@ -400,10 +208,8 @@ def read_spins(
             typed = Typed(typed.frame.T) if transpose else typed
             frame = _from_typed(typed, options)
         else:
-            codes = [
-                as_label(x) for xs in options.missing.values() for x in xs
-            ]
+            codes = map(as_label, chain(*options.missing.values()))
             found = read_sheet(path, header, sheet, encoding, codes, transpose)
-            frame = _frame(list(_of_sheet(*found)), options, found[1].lines)
+            frame = tidy(list(_of_sheet(*found)), options, found[1].lines)
         as_spins(frame)
     return frame

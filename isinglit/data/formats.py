@@ -48,11 +48,11 @@ def choose(tables: list[str], sheet: str | None) -> str:
 # %% ../../nbs/data/07_formats.ipynb #861b3ecc
 def _spss(path: Path, sheet: str | None) -> Typed:
     library = _extra("pyreadstat", "spss")
-    portable = path.suffix.lower() == ".por"
+    read = (
+        library.read_por if path.suffix.lower() == ".por" else library.read_sav
+    )
     try:
-        frame, about = (library.read_por if portable else library.read_sav)(
-            path
-        )
+        frame, about = read(path)
     except library.ReadstatError as error:
         raise ValueError(f"it is damaged, or not SPSS's: {error}") from error
     return Typed(frame, about.variable_value_labels)

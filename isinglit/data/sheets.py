@@ -20,13 +20,16 @@ import numpy as np
 
 from ..compute.limits import require_memory
 from .formats import choose
-from .strays import looks_like_code
+from .names import repeated
+from .strays import LONGEST_SCALE, looks_like_code
 from .words import Label, as_label
 
 # %% ../../nbs/data/08_sheets.ipynb #2041e311
 WORKBOOKS = (".xlsx", ".xlsm")
 FORMULA = "=(no stored value)"
-_HEAD = 60  # rows in which to look for the layout
+# Conventions, for finding the layout.
+_HEAD = 60  # rows in which to look
+_MOST_LINES = 0.6  # a separator is in this share of the commonest one's lines
 
 
 class Sheet(NamedTuple):
@@ -53,7 +56,8 @@ def _sheet(rows: Iterable[tuple[int, Sequence[str]]]) -> Sheet:
     cells = np.array([cell.strip() for cell in codes], object)
     sizes = np.array(lengths)
     shape = len(sizes), int(sizes.max(initial=0))
-    require_memory(9 * shape[0] * shape[1], "The file", "Save it as .npy.")
+    need = 9 * shape[0] * shape[1]  # two grids of 4 bytes, and a mask
+    require_memory(need, "The file", "Save it as .npy.")
     grid = np.zeros(shape, np.intc)
     grid[np.arange(shape[1]) < sizes[:, None]] = np.frombuffer(flat, np.intc)
     grid[(cells == "")[grid]] = 0
@@ -64,7 +68,7 @@ def _separator(lines: list[str]) -> str:
     bare = [re.sub('"[^"]*"', "x", line) for line in lines]
     counts = {mark: sum(mark in line for line in bare) for mark in "\t;|,"}
     counts[" "] = sum(" " in line.strip() for line in bare) // 2
-    enough = max(1, 0.6 * max(counts.values()))
+    enough = max(1, _MOST_LINES * max(counts.values()))
     return next((mark for mark in counts if counts[mark] >= enough), " ")
 
 
@@ -111,11 +115,8 @@ def _read_text(path: Path, encoding: str) -> Sheet:
         sheet = _sheet(_records(lines, mark))
     if len(sheet.grid):
         _check_quotes(sheet, mark)
-    if (
-        len(sheet.grid) > 2
-        and last == last.rstrip("\r\n")
-        and sheet.grid[-1].any()
-    ):
+    unended = not last.endswith(("\r", "\n"))
+    if unended and len(sheet.grid) > 2 and sheet.grid[-1].any():
         *above, final = sheet.grid[1:, sheet.lengths[-1] - 1].tolist()
         if sheet.cells[final] in ("", "-") and final not in above:
             raise ValueError(
@@ -154,9 +155,7 @@ def _read_workbook(path: Path, sheet: str | None) -> Sheet:
         if min(grid.any(axis=0).sum(), grid.any(axis=1).sum()) > 1
     ]
     found = book[choose(tables or asked[:1], None)]
-    return found._replace(
-        lengths=np.full(len(found.grid), found.grid.shape[1])
-    )
+    return found._replace(lengths=np.full(*found.grid.shape))
 
 # %% ../../nbs/data/08_sheets.ipynb #fa52d08c
 def _new_cells(rows: np.ndarray) -> np.ndarray:
@@ -179,7 +178,7 @@ def _is_title(rows: np.ndarray) -> bool:
 
 def _is_header(rows: np.ndarray) -> bool:
     say = (rows[0] != "") & [
-        len(set(column[1:])) <= 12
+        len(set(column[1:])) <= LONGEST_SCALE + 1  # with the empty cell
         or (_is_word(column[0]) and not _is_word(column[-1]))
         for column in rows.T
     ]
@@ -232,11 +231,7 @@ def _first_data_row(
 def _names(rows: np.ndarray) -> list[str]:
     """Column names, from the rows of a header."""
     for row in rows:
-        if (
-            (row[0] or not rows[0, 0])
-            and all(row[1:])
-            and len(set(row)) == len(row)
-        ):
+        if (row[0] or not rows[0, 0]) and all(row[1:]) and not repeated(row):
             return list(row)
     if len(rows) == 1:
         return list(rows[0])
@@ -314,7 +309,7 @@ def read_sheet(
     transpose: bool = False,
 ) -> tuple[Sequence[str | int], Sheet]:
     """The names (numbers, without a header) and rows of a file's table."""
-    need = 6 * path.stat().st_size
+    need = 6 * path.stat().st_size  # about 12 bytes for a cell such as "1,"
     require_memory(need, f"Reading {path.name}", "Save it as .npy.")
     if path.suffix.lower() in WORKBOOKS:
         whole = _read_workbook(path, sheet)
@@ -331,16 +326,11 @@ def read_sheet(
     _check_lengths(table, used[-1] + 1)
     if start == end:
         grid = table.grid[:, used[0] : used[-1] + 1]
-        return range(grid.shape[1]), _without_spacing(
-            table._replace(grid=grid)
-        )
+        table = _without_spacing(table._replace(grid=grid))
+        return range(grid.shape[1]), table
     table = _without_spacing(table._replace(grid=table.grid[:, used]))
     names = _names(whole.cells[top[:, used]])
-    apart = all(names) and len(set(names)) == len(names)
-    if (
-        start
-        and not apart
-        and np.count_nonzero(whole.grid[start - 1, used]) > 1
-    ):
+    unclear = not all(names) or repeated(names)
+    if start and unclear and np.count_nonzero(whole.grid[start - 1, used]) > 1:
         names = _names(whole.cells[whole.grid[start - 1 : end, used]])
     return _with_row_names(names, table), table

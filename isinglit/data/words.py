@@ -74,19 +74,7 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_PREFIXES = (
-    "un",
-    "non",
-    "dis",
-    "de",
-    "in",
-    "im",
-    "il",
-    "ir",
-    "anti",
-    "mis",
-    "a",
-)
+_PREFIXES = _set("un non dis de in im il ir anti mis a")
 _NEGATORS = _set(
     "no not non never none neither without nicht kein keine ohne nie pas "
     "sans jamais não nunca niet geen"
@@ -101,6 +89,7 @@ _REFUSAL = _NEGATORS | _set(
     "against negative neg - ✗ ✘ ☐ inactive reject rejected denied oppose "
     "miss failure rarely below nein nee nej nei ne нет 否 いいえ"
 )
+_STEM = 5  # letters, enough to match "undetectable" with "detected"
 
 
 def _words(label: Label) -> set[str]:
@@ -111,13 +100,10 @@ def _words(label: Label) -> set[str]:
 
 
 def _negates(these: set[str], those: set[str]) -> bool:
-    """Whether `these` hold a "not", or one of `those` with a negating affix.
-
-    Five letters in common make one stem, as in "undetectable", "detected".
-    """
+    """Whether `these` hold a "not", or one of `those` with a negating affix."""
     stems = {x.removeprefix(p) for x in these for p in _PREFIXES} - these
     stems |= {x.removesuffix("less") for x in these} - these
-    shared = {stem[:5] for stem in stems} & {word[:5] for word in those}
+    shared = {x[:_STEM] for x in stems} & {x[:_STEM] for x in those}
     return bool(these & _NEGATORS or shared)
 
 
@@ -143,7 +129,7 @@ def is_no(label: Label) -> bool:
     if isinstance(label, int | float):
         return label <= 0
     words = _words(label)
-    negated = any(word.startswith(_PREFIXES[:2]) for word in words)
+    negated = any(word.startswith(("un", "non")) for word in words)
     return negated or label in _REFUSAL or bool(words & _NEGATORS)
 
 

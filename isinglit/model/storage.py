@@ -19,7 +19,8 @@ import numpy as np
 from scipy import sparse
 
 from ..compute.limits import require_memory
-from ..data.coding import Coding, from_record, to_record
+from ..data.coding import Coding
+from ..data.words import Label, as_label, as_typed
 from .exact import Couplings
 from .parameters import edge_list
 
@@ -56,11 +57,12 @@ def write_model(
 ) -> None:
     """Write a model's parameters in the current format."""
     source, target, coupling = edge_list(couplings)
+    labels = [list(map(as_typed, pair)) for pair in coding.labels]
     record = {
         "format": "isinglit model",
         "version": VERSION,
         "sparse": sparse.issparse(couplings),
-        "coding": to_record(coding),
+        "coding": {"names": coding.names, "labels": labels},
         "field": field.tolist(),
         "source": source.tolist(),
         "target": target.tolist(),
@@ -74,6 +76,23 @@ def _listed(record: dict, key: str) -> list:
     if not isinstance(entries, list) or set(map(type, entries)) - {int, float}:
         raise ValueError(f"{key!r} must be a list of numbers")
     return entries
+
+
+def _coding_of(record: object) -> Coding:
+    if not isinstance(record, dict):
+        raise ValueError("'coding' must hold names and labels")
+    for pair in record["labels"]:
+        if not (
+            isinstance(pair, list)
+            and len(pair) == 2
+            and all(isinstance(label, Label) for label in pair)
+            and (pair[0] != pair[1] or pair[0] is None)
+        ):
+            raise ValueError(f"a spin needs two different labels, not {pair}")
+    if not isinstance(names := record["names"], list | None):
+        raise ValueError("the names must be a list")
+    pairs = tuple((as_label(a), as_label(b)) for a, b in record["labels"])
+    return Coding(None if names is None else tuple(names), pairs)
 
 
 def _couplings_of(record: dict) -> Couplings:
@@ -94,12 +113,13 @@ def _couplings_of(record: dict) -> Couplings:
         raise ValueError("an edge is listed twice")
     if record["sparse"]:
         return upper + upper.T
-    require_memory(
-        32 * d * d, f"A dense model of {d:,} spins", "Mark it sparse."
-    )
+    need = (
+        32 * d * d
+    )  # room for four arrays of floats, as the model is checked
+    require_memory(need, f"A dense model of {d:,} spins", "Mark it sparse.")
     return (upper + upper.T).toarray()
 
-
+# %% ../../nbs/model/15_storage.ipynb #c08d3d95
 def read_record(
     path: str | os.PathLike,
     kind: str,
@@ -114,10 +134,8 @@ def read_record(
             f"{path} is not complete JSON: it is truncated, or is not a "
             f"saved isinglit {kind}"
         ) from None
-    if (
-        not isinstance(record, dict)
-        or record.get("format") != f"isinglit {kind}"
-    ):
+    stated = record.get("format") if isinstance(record, dict) else None
+    if stated != f"isinglit {kind}":
         raise ValueError(f"{path} is not a saved isinglit {kind}")
     if (found := record.get("version")) not in range(1, version + 1):
         raise ValueError(
@@ -138,9 +156,7 @@ def read_model(
     """Return `build(couplings, field, coding=coding)` from a saved file."""
 
     def model_of(record: dict) -> _Built:
-        if not isinstance(record["coding"], dict):
-            raise ValueError("'coding' must hold names and labels")
-        coding = from_record(record["coding"])
+        coding = _coding_of(record["coding"])
         return build(_couplings_of(record), record["field"], coding=coding)
 
     return read_record(path, "model", VERSION, model_of)
