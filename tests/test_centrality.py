@@ -10,11 +10,7 @@ from scipy import sparse
 
 import isinglit as il
 from isinglit.model import centrality
-from isinglit.model.centrality import (
-    centralities,
-    centrality_table,
-    find_communities,
-)
+from isinglit.model.centrality import centralities, find_communities
 from isinglit.model.interventions import shift_thresholds
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
@@ -92,7 +88,7 @@ def test_only_the_measures_asked_for_are_computed(monkeypatch):
 )
 def test_a_bad_request_is_named(options, message):
     with pytest.raises(ValueError, match=message):
-        centrality_table(1 - np.eye(3), list("abc"), **options)
+        il.IsingModel(1 - np.eye(3), names=list("abc")).centrality(**options)
 
 
 @pytest.mark.parametrize("shift, spin", [(-np.inf, -1), (np.inf, 1)])
@@ -112,3 +108,11 @@ def test_an_item_that_is_never_drawn_still_has_an_effect():
     found = shift_thresholds(large, np.inf, n_draws=20_000).loc[0]
     exact = shift_thresholds(small, np.inf).change[0]
     assert abs(found.change - exact) < 4 * found.standard_error < 0.2
+
+
+@pytest.mark.parametrize("field", [10, 17, 25])
+def test_an_effect_that_rounding_would_spoil_is_nan(field):
+    change = il.chain(3, 0.5, [field, 0, 0]).what_if(-np.inf).change
+    exact = -np.sum(np.tanh(0.5) ** np.arange(3))
+    assert_allclose(change[0], exact if field == 10 else np.nan, rtol=1e-4)
+    assert change[1:].notna().all()

@@ -241,3 +241,14 @@ def test_centralities_of_two_groups_are_matched_by_name():
     assert ax.get_yticklabels()[0].get_text() == "b"
     assert [list(x.get_xdata()) for x in ax.lines[:2]] == [[3, 1], [5, 2]]
     assert len(ax.get_legend().texts) == 2
+
+
+def test_the_rows_of_a_frame_are_matched_to_its_columns():
+    J = chain(3).toarray()
+    frame = pd.DataFrame(J, list("cab"), list("cab")).sort_index()
+    assert_allclose(plot_matrix(frame).images[0].get_array(), J)
+    found, expected = (plot_network(x, list("cab")) for x in (frame, J))
+    assert found.get_legend().get_title().get_text() == "2 couplings"
+    assert [t.get_position() for t in found.texts] == [
+        t.get_position() for t in expected.texts
+    ]

@@ -16,6 +16,9 @@ from .ising import IsingModel
 from .parameters import FieldLike
 
 # %% ../../nbs/model/02_builders.ipynb #4756384f
+_MOST_DENSE = 1000  # spins: a convention, at which the array takes 8 MB
+
+
 def from_edges(
     n_spins: int,
     edges: ArrayLike,
@@ -64,9 +67,8 @@ def from_edges(
     if len(np.unique(np.sort(edges) @ [n_spins, 1])) < len(edges):
         raise ValueError("an edge is listed twice: give each pair once")
     J = half + half.T
-    return IsingModel(
-        J.toarray() if n_spins <= 1000 else J, field, None, coding
-    )
+    J = J.toarray() if n_spins <= _MOST_DENSE else J
+    return IsingModel(J, field, None, coding)
 
 
 def _grid_edges(shape: tuple[int, ...], periodic: bool) -> np.ndarray:

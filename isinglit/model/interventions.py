@@ -9,13 +9,12 @@ __all__ = ['N_BATCHES', 'shift_thresholds']
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 
 from ..compute.randomness import Seed, repeatable
 from ..compute.threads import blocks
-from .centrality import spin_index
-from .exact import Enumeration
+from ..data.coding import Coding
+from .exact import Enumeration, Model
 from .forest import Forest
 from .glauber import as_count
 
@@ -23,22 +22,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% ../../nbs/model/19_interventions.ipynb #6695e1ab
+_LEAST = 1e-12  # dividing by it makes a rounding of 1e-16 an error of 1e-4
+
+
 def _gain(rates: np.ndarray, shift: float) -> np.ndarray:
     """The factor that turns a covariance into a change of mean."""
     up, down = expit(shift), expit(-shift)
-    return (up - down) / ((1 - rates) * down + rates * up)
+    divisor = (1 - rates) * down + rates * up
+    return (up - down) / np.where(divisor > _LEAST, divisor, np.nan)
 
 # %% ../../nbs/model/19_interventions.ipynb #33bb21ec
-class _Model(Protocol):
+class _Model(Model, Protocol):
     """What this page needs of an `IsingModel`."""
 
-    field: np.ndarray
-    names: tuple[str, ...] | None
+    coding: Coding
 
-    @property
-    def couplings(self) -> np.ndarray | sparse.csr_array: ...
-    @property
-    def solver(self) -> Enumeration | Forest | None: ...
     def sample(self, n: int, rng: Seed = None) -> np.ndarray: ...
 
 # %% ../../nbs/model/19_interventions.ipynb #6b928b74
@@ -83,29 +81,21 @@ def _estimates(
 # %% ../../nbs/model/19_interventions.ipynb #79a12e71
 def shift_thresholds(
     model: _Model,
-    shift: float = -1.0,
+    shift: float,
     rng: Seed = None,
     n_draws: int = 100_000,
 ) -> "pd.DataFrame":
-    """What adding `shift` to each item's log odds, in turn, does to the count.
-
-    A row for each item moved: its `rate` and `new_rate`, the `new_count` of
-    items that are on, the `change` in that count, the part of it that is
-    `spillover` to other items, and the `standard_error` of the change.
-    """
-    import pandas as pd
-
+    """The table of `IsingModel.what_if`."""
     if np.ndim(shift) or np.isnan(shift):
         raise ValueError(f"shift must be one number, not {shift!r}")
     n_draws = as_count(n_draws, "n_draws", 2 * N_BATCHES)
     moments, errors = _estimates(model, shift, n_draws, rng)
     rates, (own, spillover) = moments[0], _effects(moments, shift)
-    columns = {
-        "rate": rates,
-        "new_rate": rates + own,
-        "new_count": rates.sum() + own + spillover,
-        "change": own + spillover,
-        "spillover": spillover,
-        "standard_error": errors,
-    }
-    return pd.DataFrame(columns, spin_index(model.names, len(rates)))
+    return model.coding.spin_frame(
+        rate=rates,
+        new_rate=rates + own,
+        new_count=rates.sum() + own + spillover,
+        change=own + spillover,
+        spillover=spillover,
+        standard_error=errors,
+    )

@@ -160,8 +160,7 @@ class IsingModel:
         Returns
         -------
         numpy.ndarray
-            (d,) values of E[x_i]. Exact, for up to 30 spins or a graph without
-            cycles.
+            (d,) E[x_i]. Exact, for up to 30 spins or a graph without cycles.
 
         Examples
         --------
@@ -213,10 +212,10 @@ class IsingModel:
         [-1.32, -3.32, -1.19]
         """
         spins = as_spins(data, coding=self.coding).spins
-        log_z = (
-            self.log_partition() if log_partition is None else log_partition
-        )
-        return conditionals.log_marginal_weights(self, spins) - float(log_z)
+        if log_partition is None:
+            log_partition = self.log_partition()
+        weights = conditionals.log_marginal_weights(self, spins)
+        return weights - float(log_partition)
 
     @overload
     def sample(
@@ -323,12 +322,8 @@ class IsingModel:
 
         Parameters
         ----------
-        rng
-            A seed or generator. By default the result is the same each time.
-        n_chains
-            The number of annealed chains. By default 128 to 2,048, by size.
-        effort
-            Multiplies the work that Markov chains are allowed.
+        rng, n_chains, effort
+            As in `estimate_log_partition`.
 
         Returns
         -------
@@ -337,8 +332,7 @@ class IsingModel:
 
         Examples
         --------
-        >>> ring = il.chain(40, 0.5, periodic=True)
-        >>> round(ring.estimate_entropy().value)
+        >>> round(il.chain(40, 0.5, periodic=True).estimate_entropy().value)
         23
         """
         return annealing.anneal(self, n_chains, effort, repeatable(rng))[1]
@@ -366,9 +360,7 @@ class IsingModel:
         if not len(rest := np.flatnonzero(row == 0)):
             raise ValueError("every spin is given, so none is left to model")
         J, coding = self.couplings[rest], self.coding.select(rest)
-        return IsingModel(
-            J[:, rest], self.field[rest] + J @ row, coding=coding
-        )
+        return IsingModel(J[:, rest], self.field[rest] + J @ row, None, coding)
 
     @overload
     def conditional_probability(  # type: ignore[overload-overlap]
@@ -377,7 +369,7 @@ class IsingModel:
         given: Given | None = None,
         rng: Seed = None,
         *,
-        n_draws: int = 10_000,
+        n_draws: int = ...,
     ) -> float: ...
 
     @overload
@@ -387,7 +379,7 @@ class IsingModel:
         given: TableLike,
         rng: Seed = None,
         *,
-        n_draws: int = 10_000,
+        n_draws: int = ...,
     ) -> np.ndarray: ...
 
     def conditional_probability(
@@ -456,8 +448,7 @@ class IsingModel:
         Parameters
         ----------
         weights
-            W: symmetric, and zero on the diagonal. A frame is matched by
-            label.
+            W: symmetric, with a zero diagonal. A frame is matched by label.
         thresholds
             t: an array, or a dict or Series by name.
         names
@@ -526,8 +517,7 @@ class IsingModel:
         >>> il.chain(3, [0.5, -0.25]).centrality().strength.tolist()
         [0.5, 0.75, 0.25]
         """
-        found = centrality_table(self.couplings, self.names, groups, measures)
-        return self.coding.spin_frame(**found)
+        return centrality_table(self.couplings, self.coding, groups, measures)
 
     def communities(self, rng: Seed = None) -> "pd.Series":
         """Groups of spins that are coupled more within than between.
@@ -547,7 +537,8 @@ class IsingModel:
         >>> il.chain(4, [0.9, 0.1, 0.9]).communities().tolist()
         [0, 0, 1, 1]
         """
-        return find_communities(self.couplings, self.names, rng)
+        found = find_communities(self.couplings, rng)
+        return self.coding.spin_frame(community=found).community
 
     def what_if(
         self, shift: float = -1.0, rng: Seed = None, *, n_draws: int = 100_000
@@ -572,14 +563,14 @@ class IsingModel:
             For each item moved: its `rate` and `new_rate`, the `new_count` of
             items that are +1, the `change` in that count, the part of it that
             is `spillover` to other items, and the change's `standard_error`.
+            An effect that rounding would spoil is NaN.
 
         Examples
         --------
         >>> int(il.chain(3, 0.5).what_if(-1).change.idxmin())
         1
         """
-        found = shift_thresholds(self, shift, rng, n_draws)
-        return self.coding.spin_frame(**found)
+        return shift_thresholds(self, shift, rng, n_draws)
 
     def to_networkx(self) -> "nx.Graph":
         """The network as a NetworkX graph.
@@ -605,13 +596,8 @@ class IsingModel:
             graph.nodes[nodes[k]]["positive"] = label
         columns = (part.tolist() for part in edge_list(self.couplings))
         for i, j, J in zip(*columns, strict=True):
-            graph.add_edge(
-                nodes[i],
-                nodes[j],
-                coupling=J,
-                weight=abs(J),
-                distance=1 / abs(J),
-            )
+            sizes = {"coupling": J, "weight": abs(J), "distance": 1 / abs(J)}
+            graph.add_edge(nodes[i], nodes[j], **sizes)
         return graph
 
     def plot(
@@ -623,22 +609,15 @@ class IsingModel:
         max_edges: int | None = None,
         rings: "PerSpin | None" = None,
     ) -> "Axes":
-        """Draw the network, as `plot_network` does.
+        """Draw the network.
 
         Parameters
         ----------
         ax
             Where to draw. By default a new figure.
-        groups
-            Each spin's group: a list in the spins' order, a dict or Series by
-            name, or `{group: [names]}`. Groups are shown by colour.
-        positions
-            Each spin's (x, y): a (d, 2) array, or a dict or frame by name.
-        max_edges
-            How many edges to draw. By default all, or 3d if there are over 6d.
-        rings
-            A share for each spin, drawn round its label, or the frame from
-            `fit.predictability(data)`.
+        groups, positions, max_edges, rings
+            As in `plot_network`: each spin's group, its (x, y), the number of
+            edges to draw, and a share for each spin, such as predictability.
 
         Returns
         -------
@@ -675,41 +654,34 @@ class IsingModel:
         """
         storage.write_model(path, self.couplings, self.field, self.coding)
 
-    def _describe(self) -> tuple[str, list[tuple[object, object, str]]]:
-        """A headline, and the five strongest edges."""
-        i, j, values = edge_list(self.couplings)
+    def _describe(self) -> tuple[str, list[tuple], list[str]]:
+        """A headline, the five strongest edges, and any conventions."""
+        i, j, J = edge_list(self.couplings)
         nodes = self.names or range(self.n_spins)
         headline = (
-            f"IsingModel(spins={self.n_spins:,}, edges={len(values):,}, "
+            f"IsingModel(spins={self.n_spins:,}, edges={len(J):,}, "
             f"dobrushin_margin={self.dobrushin_margin:.3g})"
         )
-        top = np.argsort(-np.abs(values), kind="stable")[:5]
-        return headline, [
-            (nodes[i[k]], nodes[j[k]], f"{values[k]:+.3f}") for k in top
-        ]
-
-    def _notes(self) -> list[str]:
-        return self.coding.describe() if self.coding.conventions() else []
+        top = np.argsort(-np.abs(J), kind="stable")[:5]
+        edges = [(nodes[i[k]], nodes[j[k]], f"{J[k]:+.3f}") for k in top]
+        notes = self.coding.describe() if self.coding.conventions() else []
+        return headline, edges, notes
 
     def __repr__(self) -> str:
-        headline, edges = self._describe()
-        lines = [f"\n  {value}  {a!r} - {b!r}" for a, b, value in edges]
-        title = "\nStrongest couplings:" * bool(lines)
-        return "\n".join([headline + title + "".join(lines), *self._notes()])
+        headline, edges, notes = self._describe()
+        title = ["Strongest couplings:"] * bool(edges)
+        lines = [f"  {value}  {a!r} - {b!r}" for a, b, value in edges]
+        return "\n".join([headline, *title, *lines, *notes])
 
     def _repr_html_(self) -> str:
-        headline, edges = self._describe()
-        rows = "".join(
-            "<tr>"
-            + "".join(f"<td>{escape(str(c))}</td>" for c in edge)
-            + "</tr>"
-            for edge in edges
-        )
-        notes = "".join(f"<p>{escape(note)}</p>" for note in self._notes())
+        headline, edges, notes = self._describe()
+        row = "<tr><td>{}</td><td>{}</td><td>{}</td></tr>"
+        rows = "".join(row.format(*map(escape, map(str, e))) for e in edges)
+        text = "".join(f"<p>{escape(note)}</p>" for note in notes)
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><b>{headline}</b>'
             '<table><tr><th colspan="3">Strongest couplings</th></tr>'
-            f"{rows}</table>{notes}</div>"
+            f"{rows}</table>{text}</div>"
         )
 
 # %% ../../nbs/model/01_ising.ipynb #b24c86bf

@@ -6,7 +6,6 @@
 __all__ = ['MatrixLike', 'FieldLike', 'checked_parameters', 'checked_coding', 'by_label', 'edge_list']
 
 # %% ../../nbs/model/16_parameters.ipynb #dce82111
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..data.coding import Coding, undecided
-from ..data.names import is_pandas, listing, per_spin, places
+from ..data.names import is_pandas, listing, per_spin, places, repeated
 from .exact import Couplings
 
 if TYPE_CHECKING:
@@ -28,6 +27,8 @@ MatrixLike: TypeAlias = (
 FieldLike: TypeAlias = (
     "ArrayLike | Mapping[str, float] | Mapping[int, float] | pd.Series | None"
 )
+_HUGE = 1e30  # the samplers add these in single precision, which ends at 3e38
+_ROUNDING = 1e-6  # about eight units in the last place of single precision
 
 
 def _numbers(value: object, name: str) -> np.ndarray:
@@ -38,7 +39,7 @@ def _numbers(value: object, name: str) -> np.ndarray:
         array = array.astype(float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold real numbers: {error}") from None
-    if not -1e30 < array.min(initial=0) <= array.max(initial=0) < 1e30:
+    if not -_HUGE < array.min(initial=0) <= array.max(initial=0) < _HUGE:
         raise ValueError(f"{name} must be finite, and below 1e30 in size")
     return array
 
@@ -63,7 +64,7 @@ def _checked_couplings(couplings: MatrixLike) -> Couplings:
     if not sparse.issparse(J) and np.array_equal(J, J.T):
         return np.ascontiguousarray(J)
     gaps = abs(J - J.T)
-    if gaps.max() > 1e-6 * abs(J).max():
+    if gaps.max() > _ROUNDING * abs(J).max():
         i, j = divmod(int(gaps.argmax()), J.shape[0])
         raise ValueError(
             f"couplings must be symmetric, but [{i}, {j}] is {J[i, j]:g} and "
@@ -71,7 +72,7 @@ def _checked_couplings(couplings: MatrixLike) -> Couplings:
         )
     return (J + J.T) / 2
 
-
+# %% ../../nbs/model/16_parameters.ipynb #d0213189
 def checked_parameters(
     couplings: MatrixLike, field: FieldLike
 ) -> tuple[Couplings, np.ndarray]:
@@ -101,7 +102,7 @@ def checked_coding(
     if texts is not None:
         if isinstance(names, str) or len(texts) != n_spins:
             raise ValueError(f"names must be a list of {n_spins:,} names")
-        if twice := [name for name, k in Counter(texts).items() if k > 1]:
+        if twice := repeated(texts):
             raise ValueError(f"duplicate names: {listing(twice)}")
     if len(coding.labels) != n_spins:
         raise ValueError(f"the coding must describe {n_spins:,} columns")
@@ -132,7 +133,7 @@ def by_label(
         field = np.ravel(per_spin(field, own, d, "the field's entries"))
     return couplings, field, names
 
-
+# %% ../../nbs/model/16_parameters.ipynb #b48ab7ab
 def edge_list(
     couplings: Couplings,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

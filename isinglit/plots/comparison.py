@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ..data.coding import Coding, alignment, undecided
-from ..data.names import PerSpin, listing
+from ..data.names import Names, PerSpin, listing
 from .labels import Groups
 from .marks import Matrix
-from .networks import Names, draw_networks, named_matrix
+from .networks import draw_networks, named_matrix
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,14 +51,13 @@ def _parts(network: Network) -> tuple[sparse.csr_array, Coding]:
 # %% ../../nbs/plots/07_comparison.ipynb #cceb92e8
 def _in_terms_of(first: Coding, network: Network) -> sparse.csr_array:
     matrix, coding = _parts(network)
-    if (
-        odd := first.names
-        and coding.names
-        and {*first.names} ^ {*coding.names}
-    ):
+    ours, theirs = set(first.names or ()), set(coding.names or ())
+    if ours and theirs and (odd := ours ^ theirs):
         raise ValueError(f"not every network has {listing(sorted(odd))}")
-    if len(sizes := {len(first.labels), len(coding.labels)}) > 1:
-        raise ValueError("the networks have {} and {} spins".format(*sizes))
+    if (d := len(first.labels)) != len(coding.labels):
+        raise ValueError(
+            f"the networks have {d} and {len(coding.labels)} spins"
+        )
     order, signs = alignment(first, coding)
     turn = sparse.diags_array(signs.astype(float))
     return turn @ matrix[order][:, order] @ turn

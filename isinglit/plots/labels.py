@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from ..data.names import listing, per_spin
+from ..data.names import listing, per_spin, repeated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -85,10 +85,8 @@ def short_labels(
         return texts
     word = re.compile(r"[^\W_]{1,15}[\W_]{0,5}|[\W_]{1,5}")
     words = [tuple(word.findall(text)) for text in texts]
-    stems, ends = (
-        _stems(words, most),
-        _stems([name[::-1] for name in words], most),
-    )
+    stems = _stems(words, most)
+    ends = _stems([name[::-1] for name in words], most)
     kept = [
         _kept(name, stem, len(name) - end, most)
         for name, stem, end in zip(words, stems, ends, strict=True)
@@ -107,8 +105,7 @@ Groups: TypeAlias = (
 def _by_spin(groups: Mapping) -> dict:
     """{group: spins} turned into {spin: group}."""
     pairs = [(spin, kind) for kind, some in groups.items() for spin in some]
-    counts = Counter(spin for spin, _ in pairs)
-    if twice := [spin for spin, k in counts.items() if k > 1]:
+    if twice := repeated(spin for spin, _ in pairs):
         raise ValueError(f"more than one group holds {listing(twice)}")
     return dict(pairs)
 

@@ -16,6 +16,9 @@ from scipy import sparse
 from ..compute.threads import serial_blas
 
 # %% ../../nbs/plots/03_layout.ipynb #02ffed99
+_WORK = 40_000  # steps times spins: a convention, since steps grow dearer
+
+
 @serial_blas()
 def spring_layout(strengths: np.ndarray | sparse.sparray) -> np.ndarray:
     """(d, 2) points in the unit square, from symmetric edge strengths."""
@@ -25,7 +28,7 @@ def spring_layout(strengths: np.ndarray | sparse.sparray) -> np.ndarray:
     if (count := edges.shape[0]) < 3:
         return np.c_[(np.arange(count) + 0.5) / count, np.full(count, 0.5)]
     edges = edges / (edges.data.mean() if edges.nnz else 1)
-    steps = int(np.clip(40_000 / count, 20, 200))  # each costs count squared
+    steps = int(np.clip(_WORK / count, 20, 200))
     graph = nx.from_scipy_sparse_array(edges)
     found = nx.spring_layout(graph, iterations=steps, method="energy", seed=0)
     points = np.array(list(found.values()))
@@ -68,7 +71,7 @@ def settle(places: np.ndarray, strengths: np.ndarray) -> np.ndarray:
         moves = (costs := W @ L) - np.diag(costs)[:, None]
         changes = moves + moves.T + 2 * W * L
         i, j = divmod(changes.argmin(), len(places))
-        if changes[i, j] > -1e-9:
+        if changes[i, j] > -1e-9:  # no gain beyond rounding
             return places
         places[[i, j]] = places[[j, i]]
 
@@ -114,13 +117,16 @@ def _pieces() -> tuple[sparse.csr_array, np.ndarray]:
     return crossed, bends.sum(axis=1) + slants.sum(axis=1) / 4
 
 # %% ../../nbs/plots/03_layout.ipynb #3d6fd08d
+_COVERED = 10  # the cost of a covered point; a piece's shape costs 0 to 18
+
+
 def _cheapest(strips: np.ndarray) -> np.ndarray:
     """The sideways moves that best avoid what `strips` marks as covered."""
     (crossed, shape), k = _pieces(), len(_LEVELS)
     pinned = np.where(np.eye(k)[::-1], 0, np.inf)
     best, choices = pinned, []
     for strip in strips:
-        cost = shape + 10 * (crossed @ strip.ravel())
+        cost = shape + _COVERED * (crossed @ strip.ravel())
         total = best[:, :, None] + cost.reshape(k, k, k)
         choices.append(total.argmin(axis=0))
         best = total.min(axis=0)
@@ -147,9 +153,8 @@ def route(
         curve = np.linspace(start, stop, count * len(_ALONG) + 1)
         if _covered(owners, ends, curve).any():
             side = 1j * reach * np.exp(1j * np.angle(stop - start))
-            strips = _covered(
-                owners, ends, curve[:-1, None] + side * _SIDEWAYS
-            )
-            curve[:-1] += side * _cheapest(strips.reshape(count, -1))
+            beside = curve[:-1, None] + side * _SIDEWAYS
+            strips = _covered(owners, ends, beside).reshape(count, -1)
+            curve[:-1] += side * _cheapest(strips)
         curves.append(np.c_[curve.real, curve.imag])
     return curves

@@ -38,16 +38,12 @@ def _sorted_alike(
     if not wanted:
         raise ValueError("there is no column of numbers to draw")
     for frame in frames:
-        odd = list(
-            frame.index.symmetric_difference(frames[0].index, sort=False)
-        )
-        if odd := odd + [name for name in wanted if name not in frame]:
+        rows = frame.index.symmetric_difference(frames[0].index, sort=False)
+        if odd := [*rows, *(name for name in wanted if name not in frame)]:
             raise ValueError(f"not every table has {listing(odd)}")
     first = pd.concat([frame[wanted[0]] for frame in frames], axis=1)
-    order = (
-        first.mean(axis=1).sort_values(ascending=False, kind="stable").index
-    )
-    return [frame.loc[order, wanted] for frame in frames]
+    means = first.mean(axis=1).sort_values(ascending=False, kind="stable")
+    return [frame.loc[means.index, wanted] for frame in frames]
 
 # %% ../../nbs/plots/08_measures.ipynb #6d14f1a2
 def plot_centrality(
@@ -86,15 +82,8 @@ def plot_centrality(
     row, y = panels(axes, n_measures, size), np.arange(count)
     for ax, name in zip(row, frames[0], strict=True):
         for frame, (colour, shape) in zip(frames, _MARKS, strict=False):
-            ax.plot(
-                frame[name].to_numpy(),
-                y,
-                shape,
-                c=colour,
-                ms=4,
-                alpha=0.85,
-                zorder=3,
-            )
+            x = frame[name].to_numpy()
+            ax.plot(x, y, shape, c=colour, ms=4, alpha=0.85, zorder=3)
         ax.axvline(0, c="0.5", lw=0.8)
         ax.hlines(y, 0, 1, "0.9", lw=0.6, transform=ax.get_yaxis_transform())
         ax.set_xlabel("\n".join(map(literal, str(name).split("_"))), size=9)

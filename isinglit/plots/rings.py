@@ -18,9 +18,7 @@ def _outline(box: np.ndarray, width: float, share: float) -> np.ndarray:
     """The first `share` of a track of `width` round a box centred on 0."""
     turn = np.linspace(0, np.pi / 2, 8) + np.arange(4)[:, None] * np.pi / 2
     arcs = 1.5 * width * np.stack([np.sin(turn), np.cos(turn)], axis=-1)
-    corners = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]]) * (
-        box / 2 - width
-    )
+    corners = (box / 2 - width) * [[1, 1], [1, -1], [-1, -1], [-1, 1]]
     top = [[0, (box[1] + width) / 2]]
     path = np.r_[top, np.concatenate(arcs + corners[:, None]), top]
     gone = np.r_[0, np.hypot(*np.diff(path, axis=0).T).cumsum()]
@@ -44,12 +42,10 @@ class Ring(AbstractPathEffect):
         rgbFace: ColorType | None = None,
     ) -> None:
         renderer.draw_path(gc, tpath, affine, rgbFace)
-        (low, high), pen = (
-            tpath.get_extents(affine).get_points(),
-            renderer.new_gc(),
-        )
+        low, high = tpath.get_extents(affine).get_points()
         centre = Affine2D().translate(*(low + high) / 2)
         width = np.asarray(renderer.points_to_pixels(self.width)).item()
+        pen = renderer.new_gc()
         pen.set_linewidth(self.width)
         pen.set_capstyle("butt")
         for share, colour in [(1, "0.87"), (self.share, self.colour)]:
