@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import isinglit as il
 from isinglit.interface import cli
 from isinglit.interface.estimator import IsingEstimator
+from isinglit.interface.methods import METHODS
 
 OUT = Path("votes_ising")
 
@@ -38,7 +39,7 @@ def run(command):
         return stop.code
 
 
-@pytest.mark.parametrize("method", ["auto", *cli.METHODS])
+@pytest.mark.parametrize("method", ["auto", *METHODS])
 def test_each_method_writes_a_model_that_scores_the_file(
     votes, method, capsys
 ):
@@ -141,8 +142,9 @@ def test_names_stay_text(votes, capsys):
 
 def test_help_loads_no_numerical_library():
     script = (
-        "import sys; from isinglit.interface.cli import _parser; "
-        "_parser().format_help(); sys.exit('numpy' in sys.modules)"
+        "import sys; from isinglit.interface.cli import main\n"
+        "try: main(['fit', '--help'])\n"
+        "except SystemExit as stop: sys.exit(stop.code or 'numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 

@@ -203,3 +203,10 @@ def test_a_group_that_truly_differs_is_not_screened_away(answers, capsys):
     expected = il.fit_robust(few, rng=0).model.couplings[0, 1]
     edges = pd.read_csv(OUT / "comparison.csv").set_index(["source", "target"])
     assert_allclose(edges.a["q0", "q1"], expected, atol=0.01)
+
+
+def test_warnings_that_are_not_printed_are_counted(answers, capsys):
+    wide = pd.DataFrame(np.c_[answers, answers[::-1]]).add_prefix("q")
+    assert run(wide, "--cutoff 3 --method tree") == 0
+    *shown, last = capsys.readouterr().err.splitlines()
+    assert len(shown) == 5 and last == "isinglit: warning: and 3 more"

@@ -51,12 +51,10 @@ def _coding(study: Study) -> _Parts:
         "says that two columns tend to be +1 together, with all the others "
         "held fixed. Swapping a column's labels reverses its couplings.",
     )
-    cut = " A rating is 1 at or above its cut-off, and otherwise 0." * bool(
-        cutoffs
-    )
-    yield table(
-        frame, f"The labels of each column, before any weighting.{cut}"
-    )
+    caption = "The labels of each column, before any weighting."
+    if cutoffs:
+        caption += " A rating is 1 at or above its cut-off, and otherwise 0."
+    yield table(frame, caption)
 
 # %% ../../nbs/interface/05_article.ipynb #54fe3190
 N_SUSPECTS = 25  # rows listed beyond those removed; weights.csv has them all
@@ -137,10 +135,8 @@ def _centrality(study: Study) -> _Parts:
         plot_centrality(frame), "Four centralities, each on its own scale."
     )
     frame["community"] = model.communities(study.request.seed).to_numpy()
-    if study.predictability is not None:
-        frame["predictability"] = (
-            study.predictability.predictability.to_numpy()
-        )
+    if (shares := study.predictability) is not None:
+        frame["predictability"] = shares.predictability.to_numpy()
     yield table(frame.reset_index(), "Each node's place in the network.")
 
 
@@ -176,11 +172,7 @@ def _check(study: Study) -> _Parts:
 def _groups(study: Study) -> _Parts:
     if not (study.comparison and (groups := study.request.groups)):
         return
-    result, (a, b), edges = (
-        study.comparison,
-        groups.labels,
-        study.differences(),
-    )
+    result, (a, b) = study.comparison, groups.labels
     sizes = groups.rows.sum(axis=1)
     yield tag(
         "p",
@@ -215,7 +207,7 @@ def _groups(study: Study) -> _Parts:
         result.plot(names=titles), "The pairs that differ most clearly."
     )
     yield table(
-        edges.drop(columns=["group_a", "group_b"]),
+        study.differences().drop(columns=["group_a", "group_b"]),
         "Every pair. The p-value is adjusted for all the pairs.",
     )
     yield table(
@@ -250,8 +242,6 @@ _SECTIONS = {
 def article(study: Study) -> str:
     """The study as one HTML page."""
     with plt.style.context("isinglit.book"):
-        sections = {
-            title: list(make(study)) for title, make in _SECTIONS.items()
-        }
-    filled = {title: parts for title, parts in sections.items() if parts}
+        made = {title: list(make(study)) for title, make in _SECTIONS.items()}
+    filled = {title: parts for title, parts in made.items() if parts}
     return document(f"An Ising network of {study.request.source}", filled)

@@ -7,9 +7,9 @@ __all__ = ['compare_couplings', 'spoiled_survey', 'run_demo']
 
 # %% ../../nbs/interface/09_demo.ipynb #543307d7
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from ..learning.pseudolikelihood import fit_pseudolikelihood
 from ..model.builders import random_regular
@@ -17,12 +17,9 @@ from ..model.ising import IsingModel
 from ..robust.adversaries import log_ratio_error
 from ..screening.learner import fit_robust
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 # %% ../../nbs/interface/09_demo.ipynb #da55cd59
 def compare_couplings(
-    figure: "Figure", models: dict[str, IsingModel], limit: float
+    figure: Figure, models: dict[str, IsingModel], limit: float
 ) -> None:
     """Draw each model's couplings under its title, from -limit to limit."""
     axes = figure.subplots(1, len(models))
@@ -33,6 +30,14 @@ def compare_couplings(
     figure.colorbar(
         image, ax=axes, label="coupling", shrink=0.7, extend="both"
     )
+
+# %% ../../nbs/interface/09_demo.ipynb #ff0c936b
+_STORY = """\
+Simulating 20,000 people's answers to 24 yes-or-no questions. Then 800
+tick one box throughout, a bot sends 400 copies of one form, and the
+last 600 rows slip one column. The fit is told none of this.
+(The first run also compiles the package's loops.)
+"""
 
 # %% ../../nbs/interface/09_demo.ipynb #7d2bc87f
 def spoiled_survey(
@@ -51,15 +56,7 @@ def spoiled_survey(
 # %% ../../nbs/interface/09_demo.ipynb #ddcd2d43
 def run_demo(path: Path) -> dict[str, float]:
     """Print the findings and the fits' errors, and save their picture."""
-    from matplotlib.figure import Figure
-
-    print(
-        "Simulating 20,000 people's answers to 24 yes-or-no questions. Then 800\n"
-        "tick one box throughout, a bot sends 400 copies of one form, and the\n"
-        "last 600 rows slip one column. The fit is told none of this.\n"
-        "(The first run also compiles the package's loops.)\n",
-        flush=True,
-    )
+    print(_STORY, flush=True)
     truth, clean, rows = spoiled_survey(np.random.default_rng(0))
     robust = fit_robust(rows)
     print("The robust fit found:", *robust.findings, sep="\n  ")
@@ -74,10 +71,9 @@ def run_demo(path: Path) -> dict[str, float]:
         print(f"  {name:<30}{error:.3f}")
 
     figure = Figure(figsize=(8, 2.9), layout="constrained")
-    shown = {
-        f"{k}\nerror {errors[k]:.2f}": models[k] for k in list(models)[:2]
-    }
-    compare_couplings(figure, {"Truth": truth, **shown}, 0.175)
+    shown = {f"{k}\nerror {errors[k]:.2f}": models[k] for k in [*models][:2]}
+    limit = truth.couplings.max() / 2
+    compare_couplings(figure, {"Truth": truth, **shown}, limit)
     figure.savefig(path, dpi=150)
     print(f"\nSaved the three coupling matrices to {path}")
     return errors

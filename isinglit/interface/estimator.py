@@ -44,7 +44,8 @@ class IsingEstimator(DensityMixin, BaseEstimator):
     Parameters
     ----------
     method
-        "auto", "robust", "sparse", "tree", "pseudolikelihood" or "likelihood".
+        "auto", "robust", "sparse", "robust-sparse", "tree", "pseudolikelihood"
+        or "likelihood".
     contamination
         A bound on the share of bad rows. With None, a robust fit estimates it.
     gamma, rule
@@ -100,26 +101,23 @@ class IsingEstimator(DensityMixin, BaseEstimator):
     def _checked(self, X: TableLike, reset: bool) -> TableLike:
         if not reset:
             check_is_fitted(self)
-        names, cut = getattr(X, "columns", None), self.binarize is not None
-        named = names is not None
+        names, cut = getattr(X, "columns", None), self.binarize
         cells = validate_data(
             self,
             X,
             reset=reset,
-            skip_check_array=named and not cut,
+            skip_check_array=names is not None and cut is None,
             accept_sparse="csr",
-            dtype=float if cut else None,
-            ensure_all_finite="allow-nan" if cut else False,
+            dtype=None if cut is None else float,
+            ensure_all_finite=False if cut is None else "allow-nan",
         )
-        if not cut:
+        if cut is None:
             return cells
         cells = cells.toarray() if hasattr(cells, "toarray") else cells
-        cells = np.where(
-            np.isnan(cells), np.nan, 2 * (cells > self.binarize) - 1
-        )
-        return (
-            cells if names is None else dict(zip(names, cells.T, strict=True))
-        )
+        cells = np.where(np.isnan(cells), np.nan, 2 * (cells > cut) - 1)
+        if names is None:
+            return cells
+        return dict(zip(names, cells.T, strict=True))
 
     def fit(
         self,
@@ -146,15 +144,13 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         Examples
         --------
         >>> rows = il.chain(5, 0.5).sample(300, rng=0)
-        >>> estimator = il.IsingEstimator("tree").fit(rows)
-        >>> len(estimator.model_.edges())
+        >>> len(il.IsingEstimator("tree").fit(rows).model_.edges())
         4
         """
         table = as_spins(self._checked(X, reset=True))
         if sample_weight is not None:
-            times = row_numbers(
-                sample_weight, "sample_weight", len(table.spins)
-            )
+            n_rows = len(table.spins)
+            times = row_numbers(sample_weight, "sample_weight", n_rows)
             whole = (times == np.rint(times)).all()
             counts = times.astype(np.int64) if whole else None
             table = replace(table, weights=times, counts=counts)
@@ -180,12 +176,8 @@ class IsingEstimator(DensityMixin, BaseEstimator):
 
         Parameters
         ----------
-        X
-            A row for each observation.
-        y
-            Ignored.
-        sample_weight
-            How many rows each stands for, as elsewhere in scikit-learn.
+        X, y, sample_weight
+            As in `fit`.
 
         Returns
         -------
@@ -195,8 +187,7 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         Examples
         --------
         >>> rows = il.chain(5, 0.5).sample(300, rng=0)
-        >>> estimator = il.IsingEstimator("tree").fit(rows)
-        >>> round(estimator.score(rows))
+        >>> round(il.IsingEstimator("tree").fit(rows).score(rows))
         -3
         """
         scores, times = self.score_samples(X), None
@@ -221,8 +212,7 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         Examples
         --------
         >>> rows = il.chain(5, 0.5).sample(300, rng=0)
-        >>> estimator = il.IsingEstimator("tree").fit(rows)
-        >>> estimator.score_samples(rows).shape
+        >>> il.IsingEstimator("tree").fit(rows).score_samples(rows).shape
         (300,)
         """
         cells = self._checked(X, reset=False)
@@ -245,8 +235,7 @@ class IsingEstimator(DensityMixin, BaseEstimator):
         Examples
         --------
         >>> rows = il.chain(5, 0.5).sample(300, rng=0)
-        >>> estimator = il.IsingEstimator("tree").fit(rows)
-        >>> estimator.sample(2).shape
+        >>> il.IsingEstimator("tree").fit(rows).sample(2).shape
         (2, 5)
         """
         check_is_fitted(self)

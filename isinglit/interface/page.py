@@ -40,9 +40,8 @@ def _cell(value: object) -> Element:
         return tag("td", text, class_="number")
     if isinstance(value, int) and not isinstance(value, bool):
         return tag("td", str(value), class_="number")
-    return tag(
-        "td", "" if pd.isna(np.array(value, object)).all() else str(value)
-    )
+    blank = pd.isna(np.array(value, object)).all()
+    return tag("td", "" if blank else str(value))
 
 
 def table(frame: pd.DataFrame, caption: str) -> Element:
@@ -75,17 +74,15 @@ def picture(drawn: Axes | Iterable[Axes], caption: str) -> Element:
             image, format="svg", bbox_inches="tight", metadata={"Date": None}
         )
     plt.close(figure)
-    source = (
-        "data:image/svg+xml;base64," + b64encode(image.getvalue()).decode()
-    )
-    return tag(
-        "figure",
-        tag("img", src=source, alt=caption),
-        tag("figcaption", caption),
-    )
+    text = b64encode(image.getvalue()).decode()
+    img = tag("img", src=f"data:image/svg+xml;base64,{text}", alt=caption)
+    return tag("figure", img, tag("figcaption", caption))
 
 # %% ../../nbs/interface/02_page.ipynb #6aea006a
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_POLICY = {
+    "content": "default-src 'none'; img-src data:; style-src 'unsafe-inline'",
+    "http-equiv": "Content-Security-Policy",
+}
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b1b1b; background: #fff;
   max-width: 60rem; margin: 2rem auto; padding: 0 1rem;
@@ -121,11 +118,7 @@ def document(title: str, sections: dict[str, list[Element]]) -> str:
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
-        tag(
-            "meta",
-            content=_POLICY,
-            **{"http-equiv": "Content-Security-Policy"},
-        ),
+        Element("meta", _POLICY),
         Element("meta", name="viewport", content="width=device-width"),
         tag("title", title),
         tag("style", _STYLE),
@@ -135,7 +128,6 @@ def document(title: str, sections: dict[str, list[Element]]) -> str:
         anchor = "-".join(heading.lower().split())
         links.append(tag("a", heading, href=f"#{anchor}"))
         main.append(tag("section", tag("h2", heading), *parts, id=anchor))
-    page = tag(
-        "html", head, tag("body", tag("h1", title), links, main), lang="en-GB"
-    )
+    body = tag("body", tag("h1", title), links, main)
+    page = tag("html", head, body, lang="en-GB")
     return "<!DOCTYPE html>\n" + tostring(page, "unicode", method="html")

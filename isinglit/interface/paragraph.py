@@ -73,6 +73,8 @@ def _data(study: Study) -> Iterator[str]:
 
 # %% ../../nbs/interface/04_paragraph.ipynb #9b9593f4
 def _screening(study: Study) -> Iterator[str]:
+    if not study.screened:
+        return
     weights = study.table.weights
     removed = 1 - weights @ study.fit.weights / weights.sum()
     bound = study.request.contamination
@@ -83,11 +85,9 @@ def _screening(study: Study) -> Iterator[str]:
     )
     if getattr(study.fit, "looks_ising", None) is not None:  # the filter ran
         yield "A filter after Diakonikolas et al. (2021) guarded against other faults."
-    how = (
-        "estimated"
-        if bound is None
-        else f"taken to be at most {100 * bound:g}%"
-    )
+    how = "estimated"
+    if bound is not None:
+        how = f"taken to be at most {100 * bound:g}%"
     yield f"The share of faulty rows was {how}, and {removed:.1%} of the data were removed."
 
 
@@ -172,13 +172,7 @@ def _comparison(study: Study) -> Iterator[str]:
 # %% ../../nbs/interface/04_paragraph.ipynb #f82d05be
 def methods_paragraph(study: Study) -> tuple[str, list[str]]:
     """The paragraph, and its list of references."""
-    steps = [
-        _data,
-        *[_screening] * study.screened,
-        _estimator,
-        _analyses,
-        _comparison,
-    ]
+    steps = _data, _screening, _estimator, _analyses, _comparison
     text = " ".join(sentence for step in steps for sentence in step(study))
     cited = text.replace(". (", "., ")
     return text, [entry for key, entry in SOURCES.items() if key in cited]

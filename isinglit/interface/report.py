@@ -60,10 +60,10 @@ def _write(study: Study, path: Path) -> None:
         path.write_text(article(study), "utf-8", "replace")
     elif path.stem == "comparison":
         _write_csv(study.differences(), path)
+    elif path.stem == "edges":
+        _write_csv(study.edges(), path)
     else:
-        _write_csv(
-            study.edges() if path.stem == "edges" else study.audit, path
-        )
+        _write_csv(study.audit, path)
 
 
 def write_results(study: Study, paths: Sequence[Path]) -> None:
