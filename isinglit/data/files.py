@@ -101,7 +101,7 @@ Cutoffs: TypeAlias = (
     "float | Mapping[str, float] | Mapping[int, float] | pd.Series"
 )
 
-
+# %% ../../nbs/data/10_files.ipynb #c9b63e87
 def read_spins(
     path: str | PathLike[str],
     *,

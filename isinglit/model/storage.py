@@ -113,9 +113,7 @@ def _couplings_of(record: dict) -> Couplings:
         raise ValueError("an edge is listed twice")
     if record["sparse"]:
         return upper + upper.T
-    need = (
-        32 * d * d
-    )  # room for four arrays of floats, as the model is checked
+    need = 32 * d * d  # room for four arrays of floats
     require_memory(need, f"A dense model of {d:,} spins", "Mark it sparse.")
     return (upper + upper.T).toarray()
 
