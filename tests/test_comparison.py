@@ -131,6 +131,22 @@ def test_a_small_group_that_is_the_stronger_is_seen_through_the_shrinkage():
     assert abs(test.statistic) < test.expected and test.p_value <= 0.05
 
 
+def test_a_learner_that_is_swayed_by_rates_cannot_make_couplings_differ():
+    def swayed(table):
+        model = il.chain(5, np.mean(table.spins > 0))
+        return il.Fit(
+            model=model, weights=np.ones(len(table.spins)), method=""
+        )
+
+    rare = il.chain(5, 0.5, -0.3).sample(600, rng=2)
+    result = il.compare(swayed, A, rare, 39)
+    tests = result.tests()
+    alarms = tests.hypothesis[tests.p_value <= 0.05]
+    assert alarms.tolist() == ["one population"] * 2
+    assert result.edges().p_value.min() > 0.05
+    assert "unequal rates alone" in result.summary()
+
+
 @pytest.fixture(scope="module")
 def personality():
     """400 men and 400 women of psych's bfi, on ten items cut at 4."""

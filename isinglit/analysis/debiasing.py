@@ -8,8 +8,8 @@ __all__ = ['STIFFNESS', 'loosened', 'Debiased']
 # %% ../../nbs/analysis/03_debiasing.ipynb #fea257e7
 import numpy as np
 
-from .cells import EMPTY, SIGNS, Cells
-from .resampling import as_matrix, by_pair
+from .cells import EMPTY, SIGNS, Cells, squared_weights
+from .resampling import BLOCK, as_matrix, by_pair
 from ..compute.kernels import kernel
 from ..compute.threads import blocks
 from ..data.spins import Rows, Table
@@ -156,7 +156,7 @@ class Debiased:
         d = len(self._h)
         sums, typical = np.zeros((2, len(self._bonds), 4))
         levers, (errors, bends) = np.zeros((d, d)), np.zeros((2, d))
-        for some in blocks(len(weights), 2048):
+        for some in blocks(len(weights), BLOCK):
             (rows, seen, odds, mean), w = self._look(some), weights[some]
             _add_rows(seen, odds, self._bonds, w, sums, typical)
             variances = w[:, None] * abs(seen) * (1 - mean**2)
@@ -165,10 +165,10 @@ class Debiased:
             errors += w @ (seen - abs(seen) * mean)
         self._bends = np.where(bends > 0, bends, np.inf)
         self.levers = levers / self._bends[:, None]
-        typical = typical.T + 1e-300  # for a pair that is never seen
+        typical = typical.T + np.finfo(float).tiny  # if a pair is never seen
         return sums.T, typical / typical.sum(axis=0), errors / self._bends
 
-    def influences(self, some: np.ndarray) -> np.ndarray:
+    def influences(self, some: slice | np.ndarray) -> np.ndarray:
         """Some filled rows' influences: (rows, pairs + spins)."""
         _, seen, odds, mean = self._look(some)
         out = np.empty((len(seen), len(self._bonds) + len(self._h)))
@@ -176,3 +176,18 @@ class Debiased:
         scales = np.divide(SIGNS / 4, self._sums.T, order="C")
         _influences(seen, odds, self._bonds, scales, self.levers, out)
         return out
+
+    @property
+    def block(self) -> int:
+        """How many rows have influences that fill 16 MB."""
+        return 1 + 2**21 // (len(self._bonds) + len(self._h))
+
+    def variance_along(self, direction: np.ndarray) -> float:
+        """The variance of `direction @ couplings`, for independent rows."""
+        moves = [
+            self.influences(some)[:, : len(direction)] @ direction
+            for some in blocks(len(self.origin), self.block)
+        ]
+        weights = squared_weights(self._table)
+        moved = self.shares * np.concatenate(moves)
+        return weights @ np.bincount(self.origin, moved, len(weights)) ** 2

@@ -17,9 +17,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # %% ../../nbs/analysis/07_differences.ipynb #1dd0ca4e
+_TIE = 1e-5  # scores this close are equal, but for single-precision rounding
+
+
 def p_values(scores: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """The share of draws, counting the observed, that score as highly."""
-    reached = draws >= scores * (1 - 1e-5)  # a tie, in spite of rounding
+    reached = draws >= scores * (1 - _TIE)
     return (1 + reached.sum(axis=0)) / (1 + len(draws))
 
 

@@ -70,17 +70,20 @@ def _debiased_variances(
         (found.shares, (found.origin, np.arange(n_filled))),
         shape=(shares.shape[1], n_filled),
     )
-    size = 1 + 2**21 // (len(found.couplings) + len(found.field))  # 16 MB
     return information.sum_of_squares(
-        found.influences, shares @ link, size, diagonal=True
+        found.influences, shares @ link, found.block, diagonal=True
     )
 
 # %% ../../nbs/analysis/05_errors.ipynb #668d977f
+_ROWS_PER_PARAMETER, _COMPLETIONS = 50, (16, 256)  # conventions
+
+
 def _draws(table: Table, together: np.ndarray) -> int:
     """How many times to complete each row that has gaps."""
     n_rows, n_spins = table.spins.shape
     typical = n_rows * np.median(together[together > 0]) / table.weights.sum()
-    draws = int(np.clip(25 * n_spins**2 / typical, 16, 256))
+    wanted = _ROWS_PER_PARAMETER * n_spins**2 / 2
+    draws = int(np.clip(wanted / typical, *_COMPLETIONS))
     require_memory(
         draws * n_rows * (3 * n_spins + 50) * table.has_missing,
         f"Completing {n_rows:,} rows {draws} times",
@@ -159,6 +162,9 @@ def _diagonal(
     return free * np.einsum("ij,ij->i", rows @ meat[inner], rows).clip(0)
 
 # %% ../../nbs/analysis/05_errors.ipynb #7e3da0db
+_LEAST_PRECISION = 1e-6  # keeps the bread invertible when there is no prior
+
+
 def _sandwich_variances(
     fit: PlainFit,
     table: Table,
@@ -174,14 +180,14 @@ def _sandwich_variances(
     )
     together = seen_together(table.spins, table.weights)
     seen, draws = np.diag(together), _draws(table, together)
-    share = np.maximum(seen / table.weights.sum(), 1e-300)
+    share = np.where(seen > 0, seen / table.weights.sum(), 1)
     centre = moments(table.spins, table.weights, fit.has_field)[0] / share
     bread, meat = _bread_and_meat(fit, table, shares, centre, draws, rng)
     if fit.method != "likelihood":
         meat /= (1 - min(d / seen.mean(), 1 / ROWS_PER_SPIN)) ** 2
     pack = IsingStatistics(centre).pack
-    # The small term keeps the bread invertible when there is no prior.
-    prior = np.diag(pack(np.full((d, d), fit.penalty), np.zeros(d)) + 1e-6)
+    precisions = pack(np.full((d, d), fit.penalty), np.zeros(d))
+    prior = np.diag(precisions + _LEAST_PRECISION)
     free = pack(together > 0, fit.has_field & (seen > 0))
     return _diagonal(bread + prior, meat + prior, free, centre)
 
@@ -216,7 +222,7 @@ class StandardErrors(Intervals):
             *self._verdicts(),
         ]
 
-
+# %% ../../nbs/analysis/05_errors.ipynb #31cc0d57
 def _fitted_table(fit: Fit, table: Table, reweighted: bool) -> Table:
     """`table` with the weights that `fit` gave it, unless others were given."""
     if len(table.spins) != len(fit.weights):
@@ -238,7 +244,7 @@ def _fitted_table(fit: Fit, table: Table, reweighted: bool) -> Table:
         raise ValueError("the weights and counts must be those of the fit")
     return replace(table, weights=fit.sample_weight, counts=fit.counts)
 
-# %% ../../nbs/analysis/05_errors.ipynb #31cc0d57
+# %% ../../nbs/analysis/05_errors.ipynb #6f4f6316
 @serial_blas()
 def standard_errors(
     fit: Fit,
@@ -300,20 +306,16 @@ def standard_errors(
     table, rng = _fitted_table(fit, table, reweighted), repeatable(rng)
     units = find_units(table, cluster_labels(table, clusters, block))
     kept, has_field = kept_rows(fit, table), fits_a_field(fit)
-    cells, shares = (
-        count_cells(kept, has_field),
-        _shares(table, units, fit.weights),
-    )
+    cells = count_cells(kept, has_field)
+    shares = _shares(table, units, fit.weights)
     found = debias(fit, kept, has_field, rng)
     if is_dense(fit, cells):
         plain = plain_fit(fit, kept, has_field, rng)
         centre = parameters(plain.model)
         variances = _sandwich_variances(plain, kept, shares, rng)
     else:
-        centre, variances = (
-            parameters(found),
-            _debiased_variances(found, shares),
-        )
+        centre = parameters(found)
+        variances = _debiased_variances(found, shares)
         variances[len(found.couplings) :] *= has_field
     freedom = units.freedom(table.weights)
     return StandardErrors(

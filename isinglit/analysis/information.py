@@ -11,6 +11,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
+from .resampling import BLOCK
 from ..compute.limits import progress_bar
 from ..compute.threads import blocks, thread_map
 from ..data.spins import Rows, merge_repeats
@@ -18,12 +19,16 @@ from ..model.exact import all_states, probabilities
 from ..model.ising import IsingModel
 
 # %% ../../nbs/analysis/06_information.ipynb #f65eec73
+def _columns(rows: np.ndarray) -> np.ndarray:
+    return rows.T.astype(np.float32, order="C")
+
+
 def row_statistics(centre: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """T of each row: (n, d) to (m, n)."""
-    z = (rows - centre).T.astype(np.float32, order="C")
+    z = _columns(rows - centre)
     return np.concatenate([*(z[i] * z[i + 1 :] for i in range(len(z))), z])
 
-
+# %% ../../nbs/analysis/06_information.ipynb #8793c2ee
 def _conditional_means(model: IsingModel, rows: np.ndarray) -> np.ndarray:
     return np.tanh(rows @ model.couplings + model.field)
 
@@ -32,16 +37,14 @@ def pseudo_slopes(
     model: IsingModel, centre: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
     """The gradient of each row's log pseudo-likelihood: (n, d) to (m, n)."""
-    z = (rows - centre).T.astype(np.float32, order="C")
-    e = (rows - _conditional_means(model, rows)).T.astype(
-        np.float32, order="C"
-    )
+    z = _columns(rows - centre)
+    e = _columns(rows - _conditional_means(model, rows))
     pairs = (e[i] * z[i + 1 :] + z[i] * e[i + 1 :] for i in range(len(z)))
     return np.concatenate([*pairs, e])
 
-
+# %% ../../nbs/analysis/06_information.ipynb #3b23b68a
 def _sum_blocks(
-    work: Callable[[slice], np.ndarray], n_rows: int, size: int
+    work: Callable[[slice], np.ndarray], n_rows: int, size: int = BLOCK
 ) -> np.ndarray:
     """Add up `work(block)` over blocks of rows, in double precision."""
     pieces, total = blocks(n_rows, size), np.zeros(())
@@ -60,7 +63,7 @@ def pseudo_hessian(
     def work(block: slice) -> np.ndarray:
         variances = 1 - _conditional_means(model, rows[block]) ** 2
         roots = np.sqrt(weights[block] * variances.T).astype(np.float32)
-        z = (rows[block] - centre).T.astype(np.float32, order="C")
+        z = _columns(rows[block] - centre)
         grams = np.empty((d, d, d), np.float32)
         for i in range(d):
             scaled = z * roots[i]
@@ -72,12 +75,15 @@ def pseudo_hessian(
     place[np.triu_indices(d, 1)] = np.arange(m - d)
     place = place + place.T + np.diag(np.arange(m - d, m))
     hessian = np.zeros((m, m))
-    grams = np.broadcast_to(_sum_blocks(work, len(rows), 2048), (d, d, d))
+    grams = np.broadcast_to(_sum_blocks(work, len(rows)), (d, d, d))
     for own, gram in zip(place, grams, strict=True):
         hessian[np.ix_(own, own)] += gram
     return hessian
 
 # %% ../../nbs/analysis/06_information.ipynb #19255377
+_DRAWS_PER_PARAMETER, _FEWEST_DRAWS = 100, 50_000
+
+
 def model_moments(
     model: IsingModel,
     centre: np.ndarray,
@@ -85,7 +91,8 @@ def model_moments(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and covariance of T under the model."""
-    n_draws = max(50_000, n_rows, 50 * model.n_spins * (model.n_spins + 1))
+    m = model.n_spins * (model.n_spins + 1) // 2
+    n_draws = max(_FEWEST_DRAWS, n_rows, _DRAWS_PER_PARAMETER * m)
     if 2**model.n_spins <= 4 * n_draws:
         rows: Rows = all_states(model.n_spins)
         law = probabilities(model.couplings, model.field)
@@ -101,8 +108,8 @@ def model_moments(
         spread *= np.sqrt(law[block], dtype=np.float32)
         return spread @ spread.T
 
-    mean = _sum_blocks(first, len(rows), 2048)[:, None].astype(np.float32)
-    return mean, _sum_blocks(second, len(rows), 2048)
+    mean = _sum_blocks(first, len(rows))[:, None].astype(np.float32)
+    return mean, _sum_blocks(second, len(rows))
 
 # %% ../../nbs/analysis/06_information.ipynb #aceceba8
 def _merged(shares: sparse.csr_array) -> sparse.csr_array:
@@ -116,7 +123,7 @@ def _merged(shares: sparse.csr_array) -> sparse.csr_array:
 def sum_of_squares(
     slopes: Callable[[np.ndarray], np.ndarray],
     shares: sparse.csr_array,
-    size: int = 2048,
+    size: int = BLOCK,
     diagonal: bool = False,
 ) -> np.ndarray:
     """Square `shares @ slopes(all rows)`, asking for `size` rows at a time."""
@@ -125,8 +132,7 @@ def sum_of_squares(
     def work(block: slice) -> np.ndarray:
         part = shares[block]
         used = np.unique(part.indices)
-        pieces = np.array_split(used, 1 + len(used) // size)
-        first, *rest = pieces
+        first, *rest = np.array_split(used, 1 + len(used) // size)
         units = part[:, first] @ slopes(first)
         for rows in rest:
             units += part[:, rows] @ slopes(rows)
@@ -152,4 +158,4 @@ def information_lost(
         psi *= (weights[block, None] / (draws - 1)).astype(np.float32)
         return psi.reshape(-1, len(rows)) @ row_statistics(centre, rows).T
 
-    return _sum_blocks(work, n_rows, 2048 // draws)
+    return _sum_blocks(work, n_rows, BLOCK // draws)

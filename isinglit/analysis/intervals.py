@@ -279,7 +279,7 @@ def pair_labels(model: IsingModel) -> list[str]:
     labels, ends = spin_labels(model), np.triu_indices(model.n_spins, 1)
     return [f"{labels[i]} – {labels[j]}" for i, j in zip(*ends, strict=True)]
 
-
+# %% ../../nbs/analysis/04_intervals.ipynb #5256eb44
 def plot_intervals(
     frame: "pd.DataFrame", value: str, most: int, ax: "Axes | None"
 ) -> "Axes":
@@ -298,13 +298,8 @@ def plot_intervals(
     ax.axvline(0, color="0.6", lw=1)
     ax.hlines(places, *ends.clip(*sides), color="0.35")
     for unbounded, side, head in zip(np.isinf(ends), sides, "<>", strict=True):
-        ax.scatter(
-            [side] * unbounded.sum(),
-            places[unbounded],
-            20,
-            "0.35",
-            marker=head,
-        )
+        at = places[unbounded]
+        ax.scatter([side] * len(at), at, 20, "0.35", marker=head)
     ax.plot(shown[value], places, "o", ms=5, color=BLUE, label="fitted")
     if "debiased" in shown and not np.allclose(shown.debiased, shown[value]):
         ax.plot(

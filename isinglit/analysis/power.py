@@ -29,9 +29,9 @@ from ..compute.limits import require_memory
 from ..compute.randomness import Seed, repeatable
 from ..data.spins import Table, TableLike, as_spins, as_weights
 from ..learning.fit import Report
+from ..model.glauber import as_count
 from ..model.ising import IsingModel
 from ..plots.canvas import axes
-from ..trees.active import whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -223,19 +223,12 @@ class Power(Report):
         >>> _ = il.power(il.fit_sparse, il.chain(5, 0.2), sizes, 10).plot()
         """
         ax, sizes = axes(ax, (7.2, 3.6)), self.draws.index.unique()
-        curves = (
-            self.curves().dropna(subset="mean").groupby("measure", sort=False)
-        )
-        for (name, curve), mark in zip(curves, "osD^vP", strict=False):
+        curves = self.curves().dropna(subset="mean")
+        groups = curves.groupby("measure", sort=False)
+        for (name, curve), mark in zip(groups, "osD^vP", strict=False):
+            points = curve.n, curve["mean"], curve["std"]
             label = str(name).replace("_", " ")
-            ax.errorbar(
-                curve.n,
-                curve["mean"],
-                curve["std"],
-                marker=mark,
-                ms=4,
-                label=label,
-            )
+            ax.errorbar(*points, marker=mark, ms=4, label=label)
         ax.set(xscale="log", xlabel="rows", ylabel="mean over studies")
         ax.set_xticks(sizes, [f"{n:,}" for n in sizes])
         ax.set_xticks([], minor=True)
@@ -308,9 +301,9 @@ def power(
     check_level(level)
     if not 0 <= missing < 1:
         raise ValueError(f"missing must be at least 0 and below 1: {missing}")
-    each = whole_number("n_simulations", n_simulations, 1)
+    each = as_count(n_simulations, "n_simulations", 1)
     ns = sorted(
-        {whole_number("each size", n, 2) for n in np.ravel(sizes).tolist()}
+        {as_count(n, "each size", 2) for n in np.ravel(sizes).tolist()}
     )
     if not ns:
         raise ValueError("sizes is empty")
@@ -328,10 +321,8 @@ def power(
         raise ValueError("sample_weight and counts need a pilot table")
     simulate = partial(_simulate, model, pilot=like, missing=missing)
     work = partial(_one_study, refit, simulate, np.repeat(ns, each), level)
-    found = np.array(
-        list(replicate(work, count, "simulation", repeatable(rng), executor))
-    )
-    truth = by_pair(model.couplings)
+    studies = replicate(work, count, "simulation", repeatable(rng), executor)
+    found, truth = np.array(list(studies)), by_pair(model.couplings)
     draws = pd.DataFrame(
         [_outcomes(truth, *study) for study in found],
         pd.Index(np.repeat(ns, each), name="n"),

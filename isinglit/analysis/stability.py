@@ -34,9 +34,9 @@ from ..compute.threads import serial_blas
 from ..data.spins import Table, TableLike, as_spins
 from ..learning.fit import Fit, Report
 from ..model.centrality import centralities
+from ..model.glauber import as_count
 from ..plots.canvas import axes
 from ..plots.labels import Groups, group_codes
-from ..trees.active import whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 
 # %% ../../nbs/analysis/11_stability.ipynb #4350242a
 DROPPED = tuple(np.linspace(0.05, 0.75, 10).tolist())
+_CORRELATION, _GRADES = 0.7, (0.25, 0.5)
 
 
 def _measure(
@@ -92,7 +93,7 @@ class Stability(Report):
     _method: str  # of the resamples' fits
 
     def coefficients(
-        self, correlation: float = 0.7, level: float = 0.95
+        self, correlation: float = _CORRELATION, level: float = 0.95
     ) -> "pd.DataFrame":
         """The correlation-stability coefficient of each measure.
 
@@ -124,7 +125,7 @@ class Stability(Report):
             )
         holds = (self.draws > correlation).groupby("dropped").mean() > level
         cs = holds.mul(holds.index, axis=0).max().rename_axis("measure")
-        grades = np.digitize(cs, [0.25, 0.5])
+        grades = np.digitize(cs, _GRADES)
         verdicts = np.array(["unstable", "moderate", "stable"])[grades]
         return cs.to_frame("cs").assign(verdict=verdicts)
 
@@ -150,15 +151,9 @@ class Stability(Report):
         check_level(level)
         tall = self.draws.melt(var_name="measure", ignore_index=False)
         found = tall.groupby(["measure", "dropped"], sort=False)["value"]
-        return (
-            found.mean()
-            .to_frame("correlation")
-            .assign(
-                lower=found.quantile((1 - level) / 2),
-                upper=found.quantile((1 + level) / 2),
-            )
-            .reset_index()
-        )
+        lower, upper = (found.quantile((1 + s * level) / 2) for s in (-1, 1))
+        means = found.mean().to_frame("correlation")
+        return means.assign(lower=lower, upper=upper).reset_index()
 
     def _lines(self) -> list[str]:
         found, dropped = self.coefficients(), self.draws.index
@@ -196,13 +191,11 @@ class Stability(Report):
         curves = self.curves(0.9).groupby("measure", sort=False)
         for (name, curve), mark in zip(curves, "osD^v<>PX", strict=False):
             label = f"{str(name).replace('_', ' ')} (CS {cs[str(name)]:.2f})"
-            q = curve.dropped
-            (line,) = ax.plot(
-                q, curve.correlation, marker=mark, ms=4, label=label
-            )
+            q, r = curve.dropped, curve.correlation
+            (line,) = ax.plot(q, r, marker=mark, ms=4, label=label)
             colour = line.get_color()
             ax.fill_between(q, curve.lower, curve.upper, fc=colour, alpha=0.1)
-        ax.axhline(0.7, color="0.4", lw=1, ls=":")
+        ax.axhline(_CORRELATION, color="0.4", lw=1, ls=":")
         ax.set(xlabel="share of the data dropped", ylim=(None, 1.02))
         ax.set_ylabel("correlation with the full fit")
         ax.legend(loc="lower left", fontsize="small", frameon=False)
@@ -272,20 +265,16 @@ def stability(
     shares = np.unique(np.asarray(dropped, float))
     if not (shares.size and ((shares > 0) & (shares < 1)).all()):
         raise ValueError(f"dropped must be shares between 0 and 1: {shares}")
-    count = whole_number("n_resamples", n_resamples, len(shares))
+    count = as_count(n_resamples, "n_resamples", len(shares))
     refit, rng = as_refit(learner, raw=True), repeatable(rng)
     table = as_spins(data, sample_weight, counts=counts)
     units = find_units(table, cluster_labels(table, clusters, block))
     total, d = units.copies.sum(), table.spins.shape[1]
-    sizes = (
-        np.rint(total * (1 - shares)).clip(1, max(total - 1, 1)).astype(int)
-    )
+    sizes = np.rint(total * (1 - shares)).astype(int)
+    sizes = sizes.clip(1, max(total - 1, 1))
     codes = None if groups is None else group_codes(groups, table.names, d)[0]
-    fit, measure = (
-        as_refit(learner)(table, rng),
-        partial(_measure, measures, codes),
-    )
-    raw = refit(table, rng)
+    fit, raw = as_refit(learner)(table, rng), refit(table, rng)
+    measure = partial(_measure, measures, codes)
     original = measure(raw)
     work = partial(_one_drop, refit, measure, original, table, units, sizes)
     draws = pd.DataFrame(
