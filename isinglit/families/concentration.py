@@ -27,6 +27,9 @@ def centred_ceiling(row_sum: float, centring_error: float = 0.0) -> float:
     return (4 / margin + 8 * centring_error**2) / margin
 
 # %% ../../nbs/families/08_concentration.ipynb #99c92be7
+_BYTES_A_STATE = 100  # its spins, and about ten doubles in `tail_rate`
+
+
 @serial_blas()
 def statistic_tail_rates(
     model: IsingModel,
@@ -60,7 +63,7 @@ def statistic_tail_rates(
     """
     law = probabilities(model.couplings, model.field)
     require_memory(
-        100 * len(law),
+        _BYTES_A_STATE * len(law),
         f"Exact tail rates for {model.n_spins} spins",
         "Apply tail_rate to projections of a sample.",
     )

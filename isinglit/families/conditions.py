@@ -108,7 +108,7 @@ class Conditions:
             f"(centring error {self.centring_error:.3g})"
         )
 
-
+# %% ../../nbs/families/11_conditions.ipynb #00df71d3
 def check_conditions(
     model: IsingModel, centring_error: float = 0.0
 ) -> Conditions:

@@ -99,6 +99,7 @@ class Statistics(Protocol):
         >>> T.mean(rows, np.ones(2))
         array([5., 4.])
         """
+        return self.accumulate(rows, weights[None])[0] / weights.sum()
 
     def covariance_times(
         self,
@@ -162,9 +163,6 @@ class TableStatistics(Statistics):
 
     def accumulate(self, rows: Rows, weights: np.ndarray) -> np.ndarray:
         return weights @ self.table(rows[:])
-
-    def mean(self, rows: Rows, weights: np.ndarray) -> np.ndarray:
-        return weights @ self.table(rows[:]) / weights.sum()
 
     def covariance_times(
         self,

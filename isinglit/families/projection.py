@@ -11,6 +11,9 @@ import numpy as np
 from ..compute.kernels import kernel
 
 # %% ../../nbs/families/12_projection.ipynb #8eabd6d9
+_ROUNDING = 1e-14  # in a sum of couplings
+
+
 @kernel
 def _row_price(
     row: np.ndarray, give: np.ndarray, prices: np.ndarray, bound: float
@@ -23,12 +26,12 @@ def _row_price(
             size = abs(row[j]) - (price + prices[j]) * give[j]
             excess += max(size, 0.0)
             slope += give[j] * (size > 0)
-        if excess <= 1e-14:
+        if excess <= _ROUNDING:
             break
         price += excess / slope
     return price
 
-
+# %% ../../nbs/families/12_projection.ipynb #31199d6b
 @kernel
 def _field_move(
     price: float, field: float, bend: float, bound: float
@@ -37,12 +40,27 @@ def _field_move(
     free = price * bend + field
     return (free - min(max(free, -bound), bound)) / bend - price
 
-# %% ../../nbs/families/12_projection.ipynb #31199d6b
+# %% ../../nbs/families/12_projection.ipynb #ccecbdf9
+@kernel
+def _safe_bend(
+    row: np.ndarray,
+    give: np.ndarray,
+    costs: np.ndarray,
+    v: np.ndarray,
+    move: float,
+) -> float:
+    """The couplings' curvature, for those that are alive at 0 or at `move`."""
+    bend = 0.0
+    for j in range(len(row)):
+        size = max(abs(row[j]), abs(row[j] + move * v[j] * give[j]))
+        bend += give[j] * v[j] ** 2 * (size > costs[j])
+    return bend
+
+# %% ../../nbs/families/12_projection.ipynb #222e9ea8
 @kernel
 def _raise_prices(
     J: np.ndarray,
     pulled: np.ndarray,
-    h: np.ndarray,
     b: np.ndarray,
     v: np.ndarray,
     s: np.ndarray,
@@ -54,32 +72,30 @@ def _raise_prices(
 
     `pulled` is the first argument of shrink, and `give` is 1 / (s_i s_j).
     """
-    change, (lam, nu) = 0.0, prices
+    change, (lam, nu), costs = 0.0, prices, np.empty(len(b))
     for i in range(len(b)):
-        lam[i] = _row_price(pulled[i], give[i], lam, bounds[0])
-        h[i], bend = b[i], 1 / s[i]
+        lam[i], h = _row_price(pulled[i], give[i], lam, bounds[0]), b[i]
         for j in range(len(b)):
-            size = max(abs(pulled[i, j]) - (lam[i] + lam[j]) * give[i, j], 0.0)
-            value = size if pulled[i, j] > 0 else -size
+            costs[j] = (lam[i] + lam[j]) * give[i, j]
+            value = pulled[i, j] - min(max(pulled[i, j], -costs[j]), costs[j])
             change = max(change, abs(value - J[i, j]))
             J[i, j] = J[j, i] = value
-            h[i] -= value * v[j]
-            bend += give[i, j] * v[j] ** 2 * (size > 0)
-        longest = _field_move(nu[i], h[i], bend, bounds[1])
-        for j in range(len(b)):
-            end = abs(pulled[i, j] + longest * v[j] * give[i, j])
-            if J[i, j] == 0 and end > (lam[i] + lam[j]) * give[i, j]:
-                bend += give[i, j] * v[j] ** 2
-        move = _field_move(nu[i], h[i], bend, bounds[1])
+            h -= value * v[j]
+        move = 0.0
+        for _ in range(2):  # the longest step, and then the safe one
+            bend = 1 / s[i] + _safe_bend(pulled[i], give[i], costs, v, move)
+            move = _field_move(nu[i], h, bend, bounds[1])
         change = max(change, abs(move) * bend)
-        nu[i] += move
-        b[i] -= move / s[i]
+        nu[i], b[i] = nu[i] + move, b[i] - move / s[i]
         for j in range(len(b)):
             pulled[i, j] += move * v[j] * give[i, j]
             pulled[j, i] = pulled[i, j]
     return change
 
 # %% ../../nbs/families/12_projection.ipynb #bac3f77e
+_MOST_SWEEPS = 100_000  # only so that the loop must end
+
+
 def project_dobrushin(
     couplings: np.ndarray,
     linear: np.ndarray,
@@ -100,11 +116,13 @@ def project_dobrushin(
     s = np.ones(d) if variances is None else np.array(variances, float)
     J, b = np.array(couplings, float, order="C"), np.array(linear, float)
     give = (1 - np.eye(d)) / np.outer(s, s)
-    pulled, h, prices = J.copy(), np.empty(d), np.zeros((2, d))
+    pulled, prices = J.copy(), np.zeros((2, d))
     bounds = float(row_sum), float(max_field)
-    for _ in range(100_000):
-        change = _raise_prices(J, pulled, h, b, v, s, give, prices, bounds)
-        if change <= tolerance:
+    for _ in range(_MOST_SWEEPS):
+        if (
+            _raise_prices(J, pulled, b, v, s, give, prices, bounds)
+            <= tolerance
+        ):
             break
     if (largest := np.abs(J).sum(axis=1).max()) > row_sum:
         J *= row_sum / largest
