@@ -106,6 +106,15 @@ def test_adversaries_keep_names_labels_and_gaps(name):
     pd.testing.assert_frame_equal(rows[~planted], frame[~planted])
 
 
+@pytest.mark.parametrize("learner", [il.fit_pseudolikelihood, il.fit_tree])
+def test_the_error_matches_spins_by_name(learner):
+    frame = pd.DataFrame(np.array(CLEAN[:, :4]), columns=list("abcd"))
+    truth = learner(frame).model
+    turned = learner(frame[list("bcda")]).model
+    assert abs(turned.field - truth.field).max() > 0.1
+    assert log_ratio_error(turned, truth, frame) < 1e-3
+
+
 @pytest.mark.parametrize(
     "data", [CLEAN > 0, (CLEAN + 1) // 2, with_gaps(CLEAN + 2)]
 )

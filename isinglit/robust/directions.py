@@ -14,13 +14,35 @@ import numpy as np
 Operator = Callable[[np.ndarray], np.ndarray]
 
 
-def _independent(block: np.ndarray) -> np.ndarray:
-    """Orthonormal rows spanning `block`, whose rows have length up to 1."""
-    values, vectors = np.linalg.eigh(block @ block.T)
-    large = values > 1e-10
-    return (vectors[:, large] / np.sqrt(values[large])).T @ block
+_DEPENDENT = 1e-10  # a squared length
 
 
+def _new_part(
+    block: np.ndarray, basis: np.ndarray, images: np.ndarray
+) -> np.ndarray:
+    """Orthonormal rows for what `block` adds to the span of `basis`."""
+    lengths = np.linalg.norm(block, axis=1, keepdims=True)
+    block = block / np.where(lengths, lengths, 1)
+    for _ in range(2):  # the second time removes the rounding
+        block = block - block @ images.T @ basis
+        values, vectors = np.linalg.eigh(block @ block.T)
+        large = values > _DEPENDENT
+        block = (vectors[:, large] / np.sqrt(values[large])).T @ block
+    return block[: block.shape[1] - len(basis)]
+
+# %% ../../nbs/robust/02_directions.ipynb #fbf5a8b5
+_LEAST_SHARE, _LEAST_VARIANCE = 1e-6, 1e-12
+
+
+def _whitened(block: np.ndarray, model_times: Operator) -> np.ndarray:
+    """Rows of unit model variance that span `block`, and their images."""
+    image = model_times(block)
+    variances, axes = np.linalg.eigh(block @ image.T)
+    floor = max(_LEAST_SHARE * variances[-1], _LEAST_VARIANCE)
+    whiten = (axes / np.sqrt(np.maximum(variances, floor))).T
+    return np.array([whiten @ block, whiten @ image])
+
+# %% ../../nbs/robust/02_directions.ipynb #065303eb
 def top_directions(
     data_times: Operator,
     model_times: Operator,
@@ -42,17 +64,10 @@ def top_directions(
     ratios, directions = np.empty(0), np.empty((0, m))
     block, size = start, 0
     for step in range(steps):
-        block = block / (np.linalg.norm(block, axis=1)[:, None] + 1e-300)
-        for _ in range(2):  # the second time removes the rounding
-            block = _independent(block - block @ model[:size].T @ basis[:size])
-        if not len(block := block[: m - size]):
+        if not len(block := _new_part(block, basis[:size], model[:size])):
             break
-        image = model_times(block)
-        variances, axes = np.linalg.eigh(block @ image.T)
-        floor = max(1e-6 * variances[-1], 1e-12)
-        whiten = (axes / np.sqrt(np.maximum(variances, floor))).T
         new, size = slice(size, size + len(block)), size + len(block)
-        basis[new], model[new] = whiten @ block, whiten @ image
+        basis[new], model[new] = _whitened(block, model_times)
         data[new] = data_times(basis[new])
 
         values, vectors = np.linalg.eigh(basis[:size] @ data[:size].T)

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from ..compute.threads import serial_blas
 from ..data.spins import Rows, as_weights
 from ..families.exponential import TableStatistics
-from .adversaries import check_contamination
+from .contamination import check_contamination
 from .filter import Filter, Yardstick
 
 # %% ../../nbs/robust/05_means.ipynb #c7700293
@@ -39,6 +39,9 @@ class RobustMean(NamedTuple):
     weights: np.ndarray
 
 
+_FARTHEST = 1e60  # its fourth power is still finite
+
+
 def _as_points(data: ArrayLike | Rows) -> tuple[np.ndarray, np.ndarray, float]:
     """The rows less their median, that median, and a typical row's size."""
     points = np.asarray(data, float)
@@ -52,11 +55,15 @@ def _as_points(data: ArrayLike | Rows) -> tuple[np.ndarray, np.ndarray, float]:
     median = np.median(points, axis=0)
     points = points - median
     unit = np.median(np.abs(points).max(axis=1)) or 1.0
-    return np.clip(points, -1e60 * unit, 1e60 * unit), median, unit
+    return np.clip(points, -_FARTHEST * unit, _FARTHEST * unit), median, unit
 
 
-def _whiten(points: np.ndarray, covariance: ArrayLike) -> np.ndarray:
+def _whiten(
+    points: np.ndarray, covariance: ArrayLike | None, unit: float
+) -> np.ndarray:
     """The points in units where `covariance`, or a multiple of I, is I."""
+    if covariance is None:
+        return points / unit
     matrix, m = np.asarray(covariance, float), points.shape[1]
     if matrix.ndim == 0 and matrix > 0:
         return points / np.sqrt(matrix)
@@ -64,6 +71,13 @@ def _whiten(points: np.ndarray, covariance: ArrayLike) -> np.ndarray:
     if matrix.shape != (m, m) or not np.allclose(matrix, matrix.T):
         raise ValueError(f"covariance must be symmetric, and {m} by {m}")
     return points @ np.linalg.inv(np.linalg.cholesky(matrix)).T
+
+# %% ../../nbs/robust/05_means.ipynb #606030d2
+def _identity(dimension: int, n_rows: float) -> Yardstick:
+    """The yardstick for rows that are already whitened."""
+    chance = (1 + (np.sqrt(dimension) + 2) / np.sqrt(n_rows)) ** 2
+    columns = TableStatistics(np.asarray, dimension)
+    return Yardstick(columns, np.asarray, np.asarray, chance)
 
 # %% ../../nbs/robust/05_means.ipynb #eb91ca4c
 def _filtered_mean(
@@ -82,16 +96,9 @@ def _filtered_mean(
         yardstick, origin = covariance, np.zeros(1)
     else:
         points, origin, unit = _as_points(data)
-        white = (
-            points / unit
-            if covariance is None
-            else _whiten(points, covariance)
-        )
+        white = _whiten(points, covariance, unit)
         weights = as_weights(weighting[0], len(points), weighting[1])
-        m = points.shape[1]
-        chance = (1 + (np.sqrt(m) + 2) / np.sqrt(weights.sum())) ** 2
-        columns = TableStatistics(np.asarray, m)
-        yardstick = Yardstick(columns, np.asarray, np.asarray, chance)
+        yardstick = _identity(points.shape[1], weights.sum())
     found = Filter(white, weights, contamination, yardstick)
     found.run(level * yardstick.chance, tail_steps)
     mean = origin + yardstick.statistics.mean(points, found.kept)
