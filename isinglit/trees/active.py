@@ -6,73 +6,25 @@
 __all__ = ['Oracle', 'PATIENCE', 'TreeExperiment', 'learn_tree']
 
 # %% ../../nbs/trees/18_active.ipynb #a939c199
-import json
 import os
-import tempfile
 import warnings
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..compute.limits import require_memory
-from ..compute.randomness import Seed, repeatable
+from ..compute.randomness import Seed
+from ..model.glauber import as_count
 from ..model.storage import read_record, write_atomically
-from .draws import Batch, Draws, Plan, passive
-from .lathe import lathe
-from .margin import ROUNDS, margin
-from isinglit.trees.readings import (
-    Request,
-    as_readings,
-    check_fresh,
-    whole_number,
-)
-from isinglit.trees.records import (
-    VERSION,
-    batch_from_text,
-    batch_to_text,
-    plan_from_record,
-    upgraded,
-)
+from .draws import Batch, Draws
+from .readings import Request, as_readings, check_fresh
+from .records import VERSION, rescue, restore, to_text, upgraded
 from .result import CONFIDENCE, LearnedTree
-from .stopping import until_sure
+from .rounds import Rounds
 
 # %% ../../nbs/trees/18_active.ipynb #16f98ce5
 Oracle = Callable[[np.ndarray, int], ArrayLike]
-
-
-def _strategy(
-    method: str, confidence: float | None, rounds: int | None
-) -> Callable[..., Plan]:
-    fixed: dict[str, Callable[..., Plan]] = {
-        "margin": partial(margin, rounds=rounds or ROUNDS),
-        "lathe": lathe,
-        "passive": passive,
-    }
-    if method not in fixed:
-        raise ValueError(
-            f"method must be 'margin', 'lathe' or 'passive': {method!r}"
-        )
-    if confidence is None:
-        return fixed[method]
-    if not isinstance(confidence, Real) or not 0 < confidence < 1:
-        raise ValueError(
-            f"confidence must lie between 0 and 1, as 0.99 does: {confidence!r}"
-        )
-    if method == "lathe":
-        raise ValueError(
-            "Active-LATHE shares out a fixed budget: give it a budget and no "
-            "confidence, or use the default method"
-        )
-    whole_rows = method == "passive"
-    return partial(
-        until_sure, confidence=confidence, rounds=rounds, whole_rows=whole_rows
-    )
-
-# %% ../../nbs/trees/18_active.ipynb #aeef3868
 PATIENCE = 10
 
 
@@ -84,25 +36,8 @@ class TreeExperiment:
 
     Parameters
     ----------
-    n_spins
-        The number of spins.
-    budget
-        The most readings to buy, counting one for each spin in each draw.
-        Without a `confidence`, all of it is spent.
-    method
-        `"margin"` samples the closest contests, `"passive"` buys whole rows,
-        and `"lathe"` is Active-LATHE, which needs a fixed budget.
-    rng
-        Breaks ties. By default a run repeats, given the same readings.
-    confidence
-        Stop once the tree is right with this probability. It is 0.99 if there
-        is no budget. With no budget, a run gives up on an edge that 100,000
-        draws cannot settle.
-    rounds
-        The most rounds to use. By default the margin method spreads a fixed
-        budget over 30, and a run to a confidence takes as many as it needs.
-    names
-        A name for each spin.
+    n_spins, budget, method, rng, confidence, rounds, names
+        As for `learn_tree`.
 
     Attributes
     ----------
@@ -132,46 +67,20 @@ class TreeExperiment:
         rounds: int | None = None,
         names: Iterable[object] | None = None,
     ) -> None:
-        d = whole_number("n_spins", n_spins, 1)
+        d = as_count(n_spins, "n_spins", 1)
         if budget is not None:
-            budget = whole_number(
-                "budget, which counts single readings,", budget, d
+            budget = as_count(
+                budget, "budget, which counts single readings,", d
             )
         elif confidence is None:
             confidence = CONFIDENCE
-        self.method, self.confidence = method, confidence
-        self.rounds = (
-            None if rounds is None else whole_number("rounds", rounds, 1)
-        )
-        self._strategy = _strategy(method, confidence, self.rounds)
-        self.names = None if names is None else tuple(map(str, names))
-        if self.names is not None and not d == len({*self.names}) == len(
-            self.names
-        ):
+        rounds = None if rounds is None else as_count(rounds, "rounds", 1)
+        names = None if names is None else tuple(map(str, names))
+        if names is not None and not d == len({*names}) == len(names):
             raise ValueError(f"names must be {d:,} different names")
-        require_memory(
-            20 * d**2 + (6 * budget if budget and not confidence else 0),
-            f"Learning a tree on {d:,} spins",
-            "Use fewer spins or a smaller budget.",
-        )
-        self._draws = Draws(d, budget)
-        self._seed = int(repeatable(rng).integers(2**53))
-        self._plan = self._strategy(self._draws, None, None)
-        self._planned, self._repeats = 0, 0.0
-
-    def _next_plan(self) -> Plan:
-        rng = np.random.default_rng([self._seed, len(self._draws.batches)])
-        return self._strategy(self._draws, self._plan, rng)
-
-    def _received(self) -> int:
-        """How many draws of the current plan have come in."""
-        return sum(len(b.values) for b in self._draws.batches[self._planned :])
-
-    def _accept(self, values: np.ndarray) -> None:
-        """Add checked draws to the batch of the current plan."""
-        parts = [b.values for b in self._draws.batches[self._planned :]]
-        batch = Batch(self._plan.nodes, np.concatenate([*parts, values]))
-        self._draws.batches[self._planned :] = [batch]
+        self.method, self.confidence = method, confidence
+        self.rounds, self.names, self._draws = rounds, names, Draws(d, budget)
+        self._state = Rounds(self._draws, method, confidence, rounds, rng)
 
     @property
     def spent(self) -> int:
@@ -192,13 +101,7 @@ class TreeExperiment:
         >>> len(nodes), count
         (6, 100)
         """
-        if self._received() >= self._plan.count > 0:
-            self._plan, self._planned = (
-                self._next_plan(),
-                len(self._draws.batches),
-            )
-        owed = self._plan.count - self._received()
-        return Request(self._plan.nodes.copy(), owed) if owed > 0 else None
+        return self._state.request()
 
     def tell(self, values: ArrayLike) -> None:
         """Record readings. If they are refused, nothing changes.
@@ -227,13 +130,12 @@ class TreeExperiment:
         if (request := self.ask()) is None:
             raise ValueError("the experiment is finished: call result()")
         new = Batch(request.nodes, as_readings(values, request, self.names))
+        state = self._state
         if len(new.values):
-            self._repeats = check_fresh(
-                self._draws.batches, new, self._repeats
+            state.repeats = check_fresh(
+                self._draws.batches, new, state.repeats
             )
-            self._accept(new.values)
-        elif received := self._received():
-            self._plan = self._plan._replace(count=received)
+        state.accept(new.values)
 
     def result(self) -> LearnedTree:
         """The best tree from the samples so far. It may be called at any time.
@@ -245,22 +147,18 @@ class TreeExperiment:
 
         Examples
         --------
-        >>> truth, rng = il.chain(6, 1.0), np.random.default_rng(0)
-        >>> def oracle(nodes, n):
-        ...     return truth.sample(n, rng)[:, nodes]
-        >>> experiment = il.TreeExperiment(6)
-        >>> experiment.tell(oracle(*experiment.ask()))
+        >>> experiment = il.TreeExperiment(3)
+        >>> experiment.tell([[1, 0, 0], [1, 1, 1]])
         >>> experiment.result().reached
         False
         """
         draws = self._draws
         if not draws.batches:
             raise ValueError("there are no samples yet: call ask() and tell()")
-        self.ask()
-        plan = self._next_plan() if self._received() else self._plan
+        edges = self._state.edges()
         copy = Draws(draws.n_spins, draws.budget, draws.batches.copy())
         return LearnedTree(
-            plan.edges.copy(), self.method, self.names, self.confidence, copy
+            edges, self.method, self.names, self.confidence, copy
         )
 
     def run(
@@ -310,37 +208,15 @@ class TreeExperiment:
         except BaseException as error:
             vars(error)["experiment"] = self
             if self._draws.batches:
-                error.add_note(self._rescue(path))
+                error.add_note(rescue(self.save, self.spent, path))
             raise
-
-    def _rescue(self, path: str | os.PathLike | None) -> str:
-        note = (
-            f"The {self.spent:,} samples so far are kept. Continue with "
-            "error.experiment.run(oracle)"
-        )
-        if path is not None:
-            with suppress(OSError):
-                self.save(path)
-                return f"{note}, or load {str(path)!r}."
-        with suppress(OSError):
-            handle, spare = tempfile.mkstemp(".json", "isinglit-")
-            os.close(handle)
-            self.save(spare, overwrite=True)
-            return f"{note}, or TreeExperiment.load({spare!r}).run(oracle)."
-        return f"{note}. They could not be saved to a file."
 
     def _extends(self, path: str | os.PathLike) -> bool:
         """Whether this experiment has every sample in the file `path`."""
         try:
-            theirs = self.load(path)._draws.batches
+            return self._state.extends(self.load(path)._draws.batches)
         except ValueError:
             return False
-        ours = self._draws.batches
-        return len(theirs) <= len(ours) and all(
-            np.array_equal(old.nodes, new.nodes)
-            and np.array_equal(old.values, new.values[: len(old.values)])
-            for old, new in zip(theirs, ours, strict=False)
-        )
 
     def save(self, path: str | os.PathLike, overwrite: bool = False) -> None:
         """Write the whole state to a JSON file, atomically.
@@ -362,26 +238,9 @@ class TreeExperiment:
                 f"{path} holds data that this experiment lacks: continue from "
                 "it with TreeExperiment.load, or save with overwrite=True"
             )
-        record = {
-            "format": "isinglit experiment",
-            "version": VERSION,
-            "settings": {
-                "n_spins": self._draws.n_spins,
-                "budget": self._draws.budget,
-                "confidence": self.confidence,
-                "method": self.method,
-                "rounds": self.rounds,
-                "names": self.names,
-            },
-            "seed": self._seed,
-            "batches": list(map(batch_to_text, self._draws.batches)),
-            "plan": self._plan._asdict(),
-            "planned": self._planned,
-            "repeats": self._repeats,
-        }
-        write_atomically(
-            path, json.dumps(record, default=lambda a: a.tolist())
-        )
+        keys = "confidence", "method", "rounds", "names"
+        settings = {key: getattr(self, key) for key in keys}
+        write_atomically(path, to_text(self._state, settings))
 
     @classmethod
     def load(cls, path: str | os.PathLike) -> "TreeExperiment":
@@ -407,14 +266,7 @@ class TreeExperiment:
         def build(record: dict) -> "TreeExperiment":
             record = upgraded(record)
             self = cls(**record["settings"])
-            draws = self._draws
-            draws.batches += [
-                batch_from_text(b, draws.n_spins) for b in record["batches"]
-            ]
-            self._seed = whole_number("seed", record["seed"], 0)
-            self._planned = whole_number("planned", record["planned"], 0)
-            self._plan = plan_from_record(record["plan"], draws, self._planned)
-            self._repeats = float(record["repeats"])
+            restore(self._state, record)
             return self
 
         return read_record(path, "experiment", VERSION, build)
@@ -489,13 +341,5 @@ def learn_tree(
         raise TypeError(
             "oracle must be a function, called as oracle(nodes, n)"
         )
-    experiment = TreeExperiment(
-        n_spins,
-        budget,
-        method,
-        rng,
-        confidence=confidence,
-        rounds=rounds,
-        names=names,
-    )
-    return experiment.run(oracle)
+    new = partial(TreeExperiment, n_spins, budget, method, rng)
+    return new(confidence=confidence, rounds=rounds, names=names).run(oracle)

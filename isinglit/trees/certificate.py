@@ -40,10 +40,8 @@ def _one_way(logs: np.ndarray, n: np.ndarray) -> tuple[float, float]:
     agree = differ = 0
     for u in range(2):
         down, up = n[0, u, 0] + n[0, u, 1], n[1, u, 0] + n[1, u, 1]
-        agree, differ = (
-            agree + (up if u else down),
-            differ + (down if u else up),
-        )
+        agree += up if u else down
+        differ += down if u else up
         by_partner += _forecast(logs, down, up)
         rival += _hindsight(
             logs, n[0, 0, u] + n[0, 1, u], n[1, 0, u] + n[1, 1, u]
@@ -117,9 +115,7 @@ def _links(
     found, count = np.empty((4, len(ends) * d), np.int64), 0
     path = np.empty(d, np.int64)
     for j in ends:
-        stack = [
-            (j, j, 0)
-        ]  # a depth-first walk, with `path` leading from j to i
+        stack = [(j, j, 0)]  # depth first, with `path` leading from j to i
         while stack:
             i, previous, hops = stack.pop()
             path[hops] = i
@@ -133,6 +129,9 @@ def _links(
     return found[:, :count].copy()
 
 # %% ../../nbs/trees/12_certificate.ipynb #52b3c7eb
+_CONTESTS_A_TASK = 2**16  # affects only speed and memory
+
+
 def _suspects(
     bits: _Bits, edges: np.ndarray, proved: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -150,7 +149,7 @@ def _suspects(
         odd = gap > np.where(links[3] == 2, near, far)
         return links[:3, odd].T, evidence[odd]
 
-    found = thread_map(among, blocks(d, 1 + 2**16 // d))
+    found = thread_map(among, blocks(d, 1 + _CONTESTS_A_TASK // d))
     triples, evidence = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(-evidence)
     return triples[order], evidence[order]
@@ -164,18 +163,15 @@ class Certificate(NamedTuple):
     refuted: bool  # the first suspect has reached the bar: there is no tree
     unsettled: np.ndarray  # the spins of the open contests and the suspects
 
-
+# %% ../../nbs/trees/12_certificate.ipynb #f05cb6bb
 def certify(
     sides: np.ndarray, edges: np.ndarray, confidence: float
 ) -> Certificate:
     """Judge the tree `edges`, parents first, on the draws `Draws.sides()`."""
     bits, d = _bits(sides), len(edges) + 1
-    needed, lowest, unsettled = (
-        bar(d, confidence),
-        np.empty(d - 1),
-        np.zeros(d, bool),
-    )
-    pieces = blocks(d - 1, 1 + 2**16 // d)
+    needed = bar(d, confidence)
+    lowest, unsettled = np.empty(d - 1), np.zeros(d, bool)
+    pieces = blocks(d - 1, 1 + _CONTESTS_A_TASK // d)
     found = thread_map(lambda some: _against_all(bits, edges[some]), pieces)
     for some, evidence in zip(pieces, found, strict=True):
         lowest[some] = evidence.min(axis=1)

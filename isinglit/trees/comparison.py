@@ -16,9 +16,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['curve', 'crossing']
+__all__ = ['GOAL', 'FIRST_TRIALS', 'MOST_TRIALS', 'ERRORS', 'STRAIGHT_BELOW', 'curve', 'crossing']
 
-# %% ../../nbs/trees/11_comparison.ipynb #8bc97ac3
+# %% ../../nbs/trees/11_comparison.ipynb #a60ec5f0
+GOAL, FIRST_TRIALS, MOST_TRIALS, ERRORS = 0.01, 100, 600, 30
+
+
 def curve(
     model: IsingModel,
     method: str,
@@ -30,19 +33,22 @@ def curve(
     import pandas as pd
 
     effort = 1 if method == "margin" else 4
-    rows = [error_rates(model, n, method, 100 * effort, rng)]
-    while (rate := rows[-1].rate[0]) >= 0.01 or len(rows) < 3:
+    rows = [error_rates(model, n, method, FIRST_TRIALS * effort, rng)]
+    while (rate := rows[-1].rate[0]) >= GOAL or len(rows) < 3:
         n = round(step * n)
-        trials = int(min(600, 30 / max(rate, 0.01))) * effort
+        trials = int(min(MOST_TRIALS, ERRORS / max(rate, GOAL))) * effort
         rows.append(error_rates(model, n, method, trials, rng))
     return pd.concat(rows, ignore_index=True)
+
+# %% ../../nbs/trees/11_comparison.ipynb #8bc97ac3
+STRAIGHT_BELOW = 0.25
 
 
 def crossing(table: pd.DataFrame) -> tuple[float, float]:
     """The n that gives 1% error, and its relative standard error."""
-    table = table[table.rate < 0.25]
+    table = table[table.rate < STRAIGHT_BELOW]
     errors = table.errors + 0.5
-    y = np.log(-np.log1p(-errors / table.trials) / 0.01)
+    y = np.log(-np.log1p(-errors / table.trials) / GOAL)
     (b, a), cov = np.polyfit(table.n, y, 1, w=errors**0.5, cov="unscaled")
     at = np.array([-a / b, 1])
     return -a / b, np.sqrt(at @ cov @ at) / a

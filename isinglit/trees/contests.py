@@ -75,6 +75,27 @@ def _enter_near(
             edge, margin = paths[3 + side, p], gains[side, p] - gains[2, p]
             _enter(standings, edge, j, j, i, k, margin, counts[p])
 
+# %% ../../nbs/trees/09_contests.ipynb #c18e3604
+_PATHS_A_BLOCK = 2**14
+
+
+def _judge_near(
+    standings: Standings,
+    sides: np.ndarray,
+    edges: np.ndarray,
+    has_field: bool,
+    minus: float,
+) -> None:
+    paths = three_node_paths(edges)
+    for some in blocks(paths.shape[1], _PATHS_A_BLOCK):
+        near = np.ascontiguousarray(paths[:, some])
+        t = _path_tables(sides, near)
+        counts = t[:, 0].sum(axis=0)
+        t = t if has_field else t + t[::-1]
+        gains = counts * information(t.reshape(4, -1)).reshape(3, -1)
+        gains += minus * (t[0] * t[3] < t[1] * t[2])
+        _enter_near(standings, near, gains, counts.clip(1))
+
 # %% ../../nbs/trees/09_contests.ipynb #54d52371
 NO_TREE = 5.0  # standard errors
 STRONGEST = 0.99  # keeps 1 - r^2 away from zero when two spins never differ
@@ -95,6 +116,38 @@ def _far_margin(
     return max(margin, 0.0) if r_f <= r_e else margin
 
 # %% ../../nbs/trees/09_contests.ipynb #be574d49
+_NEGLIGIBLE = 1e-9
+
+
+@kernel
+def _walk(
+    u: int,
+    above: np.ndarray,
+    floor: np.ndarray,
+    carry: np.ndarray,
+    paths: np.ndarray,
+    rest: np.ndarray,
+) -> None:
+    """Fill in the path from u to each earlier spin, and its c in `rest`."""
+    order, reached, hops, weakest = paths
+    top, down, hops[u] = u, 0, 0
+    for k in range(u):
+        if top > 0:
+            start, end, e = top, above[top - 1], top - 1
+            top = end
+        else:
+            while reached[down] == u:
+                down += 1
+            start, end, e = above[down - 1], down, down - 1
+        order[k], reached[end], hops[end], c = end, u, hops[start] + 1, 1.0
+        if start != u:
+            other = weakest[start]
+            if floor[other] <= floor[e]:
+                e, other = other, e
+            c = rest[start] * carry[other] * (rest[start] > _NEGLIGIBLE)
+        weakest[end], rest[end] = e, c
+
+# %% ../../nbs/trees/09_contests.ipynb #144ef001
 @kernel
 def _enter_far(
     standings: Standings,
@@ -111,26 +164,14 @@ def _enter_far(
         own[e] = r[edges[e, 0], edges[e, 1]]
         seen[e] = counts[edges[e, 0], edges[e, 1]]
         floor[e] = abs(own[e]) - 1 / np.sqrt(seen[e])
-    weakest, hops = np.zeros(d, np.int64), np.zeros(d, np.int64)
-    rest, reached = np.ones(d), np.zeros(d, np.int64)
+    paths, rest = np.zeros((4, d), np.int64), np.ones(d)
+    order, _, hops, weakest = paths
     for u in range(1, d):
-        a, top, down, hops[u] = edges[u - 1, 1], u, 0, 0
-        for _ in range(u):
-            if top > 0:
-                start, end, e = top, above[top - 1], top - 1
-                top = end
-            else:
-                while reached[down] == u:
-                    down += 1
-                start, end, e = above[down - 1], down, down - 1
-            reached[end], hops[end], c = u, hops[start] + 1, 1.0
-            if start != u:
-                other = weakest[start]
-                if floor[other] <= floor[e]:
-                    e, other = other, e
-                c = rest[start] * carry[other] if rest[start] > 1e-9 else 0.0
-            weakest[end], rest[end] = e, c
+        _walk(u, above, floor, carry, paths, rest)
+        a = edges[u - 1, 1]
+        for end in order[:u]:
             if hops[end] >= 3:
+                e, c = weakest[end], rest[end]
                 b = edges[end - 1, 1] if end else 0
                 r_f, n_f = float(r[a, b]), float(counts[a, b])
                 margin = _far_margin(abs(own[e]), seen[e], abs(r_f), n_f, c)
@@ -182,21 +223,9 @@ class Evidence:
         """Hold every contest of the tree `edges`, listed parents first."""
         d, negative = len(self.r), max(np.sum(self.r[*edges.T] < 0) - 1, 0)
         minus = np.log((negative + 1) / (d - negative))
-        standings = Standings(
-            np.full(d - 1, np.inf),
-            edges.copy(),
-            np.full(d, np.inf),
-            np.ones(d),
-        )
-        paths = three_node_paths(edges)
-        for some in blocks(paths.shape[1], 2**14):
-            near = np.ascontiguousarray(paths[:, some])
-            t = _path_tables(self.sides, near)
-            counts = t[:, 0].sum(axis=0)
-            t = t if self.has_field else t + t[::-1]
-            gains = counts * information(t.reshape(4, -1)).reshape(3, -1)
-            gains += minus * (t[0] * t[3] < t[1] * t[2])
-            _enter_near(standings, near, gains, counts.clip(1))
+        margins, closest = np.full(d - 1, np.inf), np.full(d, np.inf)
+        standings = Standings(margins, edges.copy(), closest, np.ones(d))
+        _judge_near(standings, self.sides, edges, self.has_field, minus)
         place = np.zeros(d, np.int64)
         place[edges[:, 1]] = np.arange(1, d)
         tree = edges, place[edges[:, 0]], self._carry(edges)

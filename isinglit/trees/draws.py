@@ -16,7 +16,7 @@ from ..compute.limits import require_memory
 from .pairs import correlation, information, pack_rows
 from .spanning import heaviest_tree
 
-# %% ../../nbs/trees/06_draws.ipynb #cb6ed180
+# %% ../../nbs/trees/06_draws.ipynb #dcd4ceaf
 class Batch(NamedTuple):
     """One round's samples.
 
@@ -38,7 +38,7 @@ class Batch(NamedTuple):
     nodes: np.ndarray
     values: np.ndarray
 
-
+# %% ../../nbs/trees/06_draws.ipynb #cb6ed180
 @dataclass(eq=False)
 class Draws:
     """The batches bought so far, out of `budget` scalar samples, if any."""
@@ -121,6 +121,9 @@ def shows_field(sums: np.ndarray, counts: np.ndarray) -> bool:
     )
 
 # %% ../../nbs/trees/06_draws.ipynb #4586b553
+_GRID = np.linspace(0, 1, 101)
+
+
 def _shared(r: np.ndarray) -> np.ndarray:
     """The information between two fair coins with correlation `r`."""
     return information(np.array([1 + r, 1 - r, 1 - r, 1 + r], float))
@@ -128,9 +131,8 @@ def _shared(r: np.ndarray) -> np.ndarray:
 
 def strength(tables: np.ndarray) -> np.ndarray:
     """Each table's information, expressed as a signed correlation."""
-    grid = np.linspace(0, 1, 101)
     roots = np.sqrt(np.abs(information(tables)))
-    sizes = np.interp(roots, np.sqrt(_shared(grid)), grid)
+    sizes = np.interp(roots, np.sqrt(_shared(_GRID)), _GRID)
     return np.copysign(sizes, tables[0] * tables[3] - tables[1] * tables[2])
 
 # %% ../../nbs/trees/06_draws.ipynb #4d17c0cf

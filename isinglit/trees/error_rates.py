@@ -5,7 +5,7 @@
 # %% ../../nbs/trees/19_error_rates.ipynb #465502bb
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import product
@@ -19,10 +19,11 @@ from ..compute.randomness import Seed, repeatable
 from ..compute.threads import blocks, thread_count, use_threads
 from ..model.builders import from_edges
 from ..model.forest import Forest, as_forest
+from ..model.glauber import as_count
 from ..model.ising import IsingModel
-from .active import TreeExperiment
+from .draws import Draws
 from .margin import ROUNDS
-from .readings import whole_number
+from .rounds import Rounds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +66,7 @@ def shaped_tree(
     >>> len(comb.edges()), float(comb.correlations()[0, 1].round(2))
     (9, 0.8)
     """
-    d = whole_number("n_spins", n_spins, 1)
+    d = as_count(n_spins, "n_spins", 1)
     v = np.arange(1, d)
     parents = {
         "chain": lambda: v - 1,
@@ -93,15 +94,41 @@ def _count_errors(
     rng, d, errors = np.random.default_rng(seed), len(truth) + 1, 0
     for _ in range(trials):
         spin = rng.permutation(d)
-        experiment = TreeExperiment(d, n * d, method, rng, rounds=rounds)
-        while request := experiment.ask():
-            nodes, count = request
-            experiment._accept(forest.sample(count, rng, spin[nodes]))
-        found = np.sort(spin[experiment.result().edges]) @ [d, 1]
+        state = Rounds(Draws(d, n * d), method, None, rounds, rng)
+        while request := state.request():
+            state.accept(
+                forest.sample(request.count, rng, spin[request.nodes])
+            )
+        found = np.sort(spin[state.edges()]) @ [d, 1]
         errors += not np.array_equal(np.sort(found), truth)
     return errors
 
 # %% ../../nbs/trees/19_error_rates.ipynb #29654e9d
+_WORK_A_JOB, _OVERHEAD, _FEWEST_FOR_THREADS = 10**6, 50, 1000
+
+
+def _run_trials(
+    work: Callable[[tuple[str, int, int, int]], int],
+    cases: list[tuple[str, int]],
+    trials: int,
+    d: int,
+    rng: Seed,
+    executor: Executor | None,
+) -> np.ndarray:
+    """The number of errors for each method and size."""
+    size = 1 + _WORK_A_JOB // (d + _OVERHEAD) ** 2
+    shares = [b.stop - b.start for b in blocks(trials, size)]
+    seeds = iter(
+        repeatable(rng).integers(2**63, size=len(cases) * len(shares))
+    )
+    jobs = [(*case, share, next(seeds)) for case in cases for share in shares]
+    with use_threads(thread_count() if d >= _FEWEST_FOR_THREADS else 1):
+        found = [
+            *run_jobs(work, jobs, "trials", executor, shares * len(cases))
+        ]
+    return np.reshape(found, (len(cases), len(shares))).sum(axis=1)
+
+# %% ../../nbs/trees/19_error_rates.ipynb #e92be0ac
 def error_rates(
     model: IsingModel,
     sizes: int | Sequence[int],
@@ -159,25 +186,15 @@ def error_rates(
         raise ValueError("model must be a tree that joins all its spins")
     if not 0 < level < 1:
         raise ValueError(f"level must be between 0 and 1: {level}")
-    trials = whole_number("trials", trials, 1)
-    ns = [whole_number("each size", n, 1) for n in np.ravel(sizes).tolist()]
+    trials = as_count(trials, "trials", 1)
+    ns = [as_count(n, "each size", 1) for n in np.ravel(sizes).tolist()]
     cases = list(product(np.ravel(methods).tolist(), ns))
+    rounds = ROUNDS if rounds is None else as_count(rounds, "rounds", 1)
     for method, n in cases:  # refuse bad settings before any work
-        TreeExperiment(d, n * d, method, rounds=rounds)
-    shares = [
-        b.stop - b.start for b in blocks(trials, 1 + 10**6 // (d + 50) ** 2)
-    ]
-    seeds = iter(
-        repeatable(rng).integers(2**63, size=len(cases) * len(shares))
-    )
-    jobs = [(*case, share, next(seeds)) for case in cases for share in shares]
+        Rounds(Draws(d, n * d), method, None, rounds, None)
     i, j = np.array(couplings.nonzero(), np.int64)
     work = partial(_count_errors, forest, np.sort((i * d + j)[i < j]), rounds)
-    with use_threads(thread_count() if d >= 1000 else 1):
-        found = list(
-            run_jobs(work, jobs, "trials", executor, shares * len(cases))
-        )
-    errors = np.reshape(found, (len(cases), len(shares))).sum(axis=1)
+    errors = _run_trials(work, cases, trials, d, rng, executor)
     tail, right = (1 - level) / 2, trials - errors
     return pd.DataFrame(cases, columns=["method", "n"]).assign(
         errors=errors,

@@ -5,21 +5,20 @@
 # %% ../../nbs/trees/15_readings.ipynb #74536687
 from __future__ import annotations
 
-from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..compute.kernels import kernel
-from ..data.names import listing
+from ..data.names import is_pandas, listing
 from .draws import Batch
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # %% auto #0
-__all__ = ['Request', 'whole_number', 'as_readings', 'check_fresh']
+__all__ = ['LONGEST_GAME', 'MOST_LOSSES', 'N_PROBES', 'ALARM', 'Request', 'as_readings', 'check_fresh']
 
 # %% ../../nbs/trees/15_readings.ipynb #276ab914
 class Request(NamedTuple):
@@ -41,15 +40,6 @@ class Request(NamedTuple):
 
     nodes: np.ndarray
     count: int  # type: ignore[assignment]
-
-
-def whole_number(name: str, value: object, least: int) -> int:
-    """`value` as an int, or an error that says what `name` must be."""
-    if not isinstance(value, Real) or value % 1 != 0 or value < least:
-        raise ValueError(
-            f"{name} must be a whole number, at least {least:,}: {value!r}"
-        )
-    return int(float(value))
 
 # %% ../../nbs/trees/15_readings.ipynb #28559b35
 def _in_order(
@@ -73,8 +63,8 @@ def _in_order(
 # %% ../../nbs/trees/15_readings.ipynb #f7b7c164
 def _as_numbers(values: ArrayLike) -> np.ndarray:
     try:
-        if hasattr(values, "to_numpy") and hasattr(values, "iloc"):
-            values = values.astype("Float64").to_numpy(float, na_value=np.nan)  # type: ignore[union-attr]
+        if is_pandas(values):
+            values = values.astype("Float64").to_numpy(float, na_value=np.nan)
         return np.ma.filled(np.ma.asarray(values).astype(float), np.nan)
     except (TypeError, ValueError) as error:
         raise ValueError(
@@ -86,7 +76,7 @@ def as_readings(
     values: ArrayLike, request: Request, names: tuple[str, ...] | None
 ) -> np.ndarray:
     """Up to `request.count` rows of int8: -1, +1, and 0 where lost."""
-    if hasattr(values, "iloc") and np.ndim(values) == 2:
+    if is_pandas(values) and np.ndim(values) == 2:
         values = _in_order(values, request.nodes, names)
     cells, width = _as_numbers(values), len(request.nodes)
     cells = cells.reshape(0, width) if cells.shape[:1] == (0,) else cells
@@ -106,6 +96,9 @@ def as_readings(
     return np.subtract(up, down, dtype=np.int8, order="C")
 
 # %% ../../nbs/trees/15_readings.ipynb #a2490a22
+LONGEST_GAME, MOST_LOSSES = 256, 10
+
+
 @kernel
 def _wealth(rows: np.ndarray, n_old: int) -> float:
     """The log of the mean wealth over lags; each row is one small integer."""
@@ -117,17 +110,20 @@ def _wealth(rows: np.ndarray, n_old: int) -> float:
     total = -np.inf
     for lag in range(1, end):
         start, wealth = max(n_old, lag), 0.0
-        for t in range(start, min(end, start + 256)):
+        for t in range(start, min(end, start + LONGEST_GAME)):
             wealth += won[t] if rows[t] == rows[t - lag] else half
-            if wealth < 10 * half:
+            if wealth < MOST_LOSSES * half:
                 break
         total = np.logaddexp(total, wealth)
     return total - np.log(end - 1) if end > 1 else 0.0
 
 # %% ../../nbs/trees/15_readings.ipynb #fa498123
+N_PROBES, ALARM = 8, 1e9
+
+
 def check_fresh(batches: list[Batch], new: Batch, carried: float) -> float:
     """Refuse `new` if it repeats rows; else return the log wealth to carry."""
-    probes = new.nodes[:: -(-len(new.nodes) // 8)]
+    probes = new.nodes[:: -(-len(new.nodes) // N_PROBES)]
     rows = []
     for nodes, values in [*batches, new]:
         places = np.searchsorted(nodes, probes).clip(max=len(nodes) - 1)
@@ -135,7 +131,7 @@ def check_fresh(batches: list[Batch], new: Batch, carried: float) -> float:
             rows.append((values[:, places] + 1) @ 3 ** np.arange(len(probes)))
     stream = np.concatenate(rows)
     wealth = carried + _wealth(stream, len(stream) - len(new.values))
-    if wealth > np.log(1e9):
+    if wealth > np.log(ALARM):
         raise ValueError(
             "the samples repeat earlier rows, in the same order, far more than "
             "fresh draws can. Look for a seed that is reused, a buffer that "

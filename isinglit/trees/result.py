@@ -56,7 +56,7 @@ def _hang(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         stack += items
     return column, depth
 
-
+# %% ../../nbs/trees/16_result.ipynb #fd7b9a16
 def _plot_draws(
     edges: np.ndarray,
     counts: np.ndarray,
@@ -102,7 +102,7 @@ CONFIDENCE, DOUBTFUL = 0.99, 5
 
 
 def _percent(confidence: float) -> str:
-    """Rounded down, so that it never claims too much."""
+    """Rounded down to millionths, so that it never claims too much."""
     return f"{min(np.floor(1e6 * confidence + 1e-6), 999_999) / 1e4:g}%"
 
 
