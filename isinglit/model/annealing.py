@@ -21,6 +21,33 @@ from .glauber import Dynamics, as_count
 from .sampling import draw
 
 # %% ../../nbs/model/14_annealing.ipynb #a8352c27
+_STEPS_AT_ONCE = 256  # limits the memory for their gains
+
+
+def _work(
+    law: Law,
+    base: np.ndarray,
+    rows: np.ndarray,
+    steps: int,
+    way: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """W for a run from each row: forward if `way` is 1, and backward if -1."""
+    betas = np.linspace(0, 1, steps + 1) ** 2
+    path, widths = betas[1:-1][::way, None], np.diff(betas)[::way]
+    J, h, b = law.couplings[::way, ::way], law.field[::way], base[::way]
+    states = np.array(rows[:, ::way], np.int8, order="C")
+    dynamics = Dynamics(J, h, b, law.potential)
+    U = Law(J, h - b, law.potential).log_weights(states)
+    W = widths[0] * U
+    for part in blocks(len(path), _STEPS_AT_ONCE):
+        gains = np.empty((len(path[part]), len(states)))
+        dynamics.run(states, len(gains), rng, betas=path[part], gains=gains)
+        history = U + gains.cumsum(axis=0)
+        W, U = W + widths[1:][part] @ history, history[-1]
+    return W
+
+# %% ../../nbs/model/14_annealing.ipynb #ca994305
 def works(
     law: Law,
     base: np.ndarray,
@@ -29,25 +56,9 @@ def works(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """W for forward runs, and for as many backward runs from `rows`."""
-    betas = np.linspace(0, 1, steps + 1) ** 2
     starts = np.where(rng.logistic(size=rows.shape) < 2 * base, 1, -1)
-    found = []
-    for way, states in [(1, starts), (-1, rows)]:
-        J, h, b = law.couplings[::way, ::way], law.field[::way], base[::way]
-        states = np.array(states[:, ::way], np.int8, order="C")
-        path, widths = betas[1:-1][::way, None], np.diff(betas)[::way]
-        dynamics = Dynamics(J, h, b, law.potential)
-        U = Law(J, h - b, law.potential).log_weights(states)
-        W = widths[0] * U
-        for part in blocks(len(path), 256):
-            gains = np.empty((len(path[part]), len(states)))
-            dynamics.run(
-                states, len(gains), rng, betas=path[part], gains=gains
-            )
-            history = U + gains.cumsum(axis=0)
-            W, U = W + widths[1:][part] @ history, history[-1]
-        found.append(W)
-    return found[0], found[1]
+    forward = _work(law, base, starts, steps, 1, rng)
+    return forward, _work(law, base, rows, steps, -1, rng)
 
 # %% ../../nbs/model/14_annealing.ipynb #77ab2f56
 class Estimate(NamedTuple):
@@ -77,11 +88,12 @@ def acceptance_ratio(forward: np.ndarray, backward: np.ndarray) -> Estimate:
 
     n, W = len(forward), np.r_[forward, backward]
     delta = brentq(lambda t: expit(W - t).sum() - n, W.min() - 1, W.max() + 1)
-    information = expit(W - delta) @ expit(delta - W) + 1e-300
+    information = expit(W - delta) @ expit(delta - W) + np.finfo(float).tiny
     return Estimate(delta, max(1 / information - 2 / n, 0) ** 0.5)
 
 # %% ../../nbs/model/14_annealing.ipynb #b3d6ae26
-_WORST_ERROR = 0.3  # 1 / sqrt(a dozen)
+_WORST_ERROR, _STALLED = 0.3, 0.8
+_BUDGET, _FEWEST_STEPS = 1e6, 4096  # a chain's: a millisecond, or this many
 
 
 def _lengthen(
@@ -91,15 +103,13 @@ def _lengthen(
     effort: float,
     rng: np.random.Generator,
 ) -> Estimate:
-    """Delta, from runs of up to a millisecond a chain, or 4,096 steps."""
-    most, error = effort * max(1e6 / Dynamics.of(law).cost, 4096), np.inf
+    most = effort * max(_BUDGET / Dynamics.of(law).cost, _FEWEST_STEPS)
+    error = np.inf
     with progress_bar("Annealing") as bar:
         for steps in (4**k for k in count(2)):
-            before = error
-            delta, error = acceptance_ratio(
-                *works(law, base, rows, steps, rng)
-            )
-            stalled = 0.8 * before < error < _WORST_ERROR  # it should halve
+            before, both = error, works(law, base, rows, steps, rng)
+            delta, error = acceptance_ratio(*both)
+            stalled = _STALLED * before < error < _WORST_ERROR
             if error < len(rows) ** -0.5 or stalled or 4 * steps > most:
                 break
             bar.update()
@@ -112,19 +122,23 @@ def _lengthen(
     return Estimate(delta, error)
 
 # %% ../../nbs/model/14_annealing.ipynb #f0bf9d3d
+_CELLS, _CHAINS = 2**21, (128, 2048)  # conventions, which set only the error
+_FEWEST_CHAINS = 64  # the formula for the error needs many
+
+
 def anneal(
     model: Model, n_chains: int | None, effort: float, rng: Seed
 ) -> tuple[Estimate, Estimate]:
     """Estimates of a model's log Z and entropy."""
     law, rng = Law.of(model), repeatable(rng)
-    default = int(np.clip(2**21 // model.n_spins, 128, 2048))
-    n = as_count(default if n_chains is None else n_chains, "n_chains", 64)
+    default = int(np.clip(_CELLS // model.n_spins, *_CHAINS))
+    wanted = default if n_chains is None else n_chains
+    n = as_count(wanted, "n_chains", _FEWEST_CHAINS)
     rows, others = np.split(draw(model, 4 * n, effort, rng), [n])
     base = np.arctanh(others.sum(axis=0) / (len(others) + 1))
     delta, error = _lengthen(law, base, rows, effort, rng)
     log_z = float(delta + np.logaddexp(base, -base).sum())
     H = law.log_weights(others)
     spread = np.hypot(error, H.std() / len(H) ** 0.5)
-    return Estimate(log_z, float(error)), Estimate(
-        float(log_z - H.mean()), float(spread)
-    )
+    entropy = Estimate(float(log_z - H.mean()), float(spread))
+    return Estimate(log_z, float(error)), entropy

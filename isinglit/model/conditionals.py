@@ -52,22 +52,22 @@ def as_row(coding: Coding, given: Given) -> np.ndarray:
 _FEW = 12  # up to 4,096 states share one table; this sets only the speed
 
 
+def _solved(couplings: Couplings, field: np.ndarray, A: np.ndarray) -> float:
+    if (solver := solve(couplings[A][:, A], field)) is None:
+        raise ValueError(
+            f"A row lacks {len(A):,} cells, and at most {MAX_ENUMERATED} can "
+            "be summed over in a graph with cycles. Leave out such rows."
+        )
+    return solver.log_partition()
+
+# %% ../../nbs/model/06_conditionals.ipynb #740842a8
 def _sum_out(
     couplings: Couplings, fields: np.ndarray, gaps: np.ndarray
 ) -> np.ndarray:
     """log Z of the spins `gaps[r]` under `fields[r]`; both are (n, k)."""
-    k = gaps.shape[1]
-    if k > _FEW:
-        found = []
-        for field, A in zip(fields, gaps, strict=True):
-            if (solver := solve(couplings[A][:, A], field)) is None:
-                raise ValueError(
-                    f"A row lacks {k:,} cells, and at most {MAX_ENUMERATED} "
-                    "can be summed over in a graph with cycles. Leave out "
-                    "such rows."
-                )
-            found.append(solver.log_partition())
-        return np.array(found)
+    if (k := gaps.shape[1]) > _FEW:
+        rows = zip(fields, gaps, strict=True)
+        return np.array([_solved(couplings, u, A) for u, A in rows])
     states, (i, j) = all_states(k), np.triu_indices(k, 1)
     pairs = couplings[gaps[:, i].ravel(), gaps[:, j].ravel()] if k > 1 else []
     parameters = np.hstack([fields, np.reshape(pairs, (len(gaps), -1))])
@@ -76,6 +76,9 @@ def _sum_out(
     return top + np.log(np.exp(table).sum(axis=1))
 
 # %% ../../nbs/model/06_conditionals.ipynb #cccb963b
+_CELLS, _ROWS = 2**18, (16, 2048)  # to a block; these set only the speed
+
+
 def log_marginal_weights(model: Model, spins: Rows) -> np.ndarray:
     """For each row, log of the sum of exp(H) over its missing cells."""
     J, h = model.couplings, model.field
@@ -92,7 +95,7 @@ def log_marginal_weights(model: Model, spins: Rows) -> np.ndarray:
             found[rows] += _sum_out(J, fields[rows[:, None], gaps], gaps)
         return found
 
-    pieces = blocks(len(spins), int(np.clip(2**18 // len(h), 16, 2048)))
+    pieces = blocks(len(spins), int(np.clip(_CELLS // len(h), *_ROWS)))
     return np.concatenate([[], *thread_map(weigh, pieces)])
 
 # %% ../../nbs/model/06_conditionals.ipynb #8d31d0f9
@@ -103,6 +106,9 @@ class _Ising(Model, Protocol):
     def sample(self, n: int, rng: Seed = None) -> np.ndarray: ...
 
 # %% ../../nbs/model/06_conditionals.ipynb #d60d8f76
+_DRAWN_CELLS = 2**27  # 128 MB of draws at a time
+
+
 def _chance_given_row(
     model: _Ising,
     i: int,
@@ -121,7 +127,7 @@ def _chance_given_row(
         return (1 + rest.solver.means()[i]) / 2
     pull = rest.couplings @ (np.arange(len(A)) == i)
     near, total = np.flatnonzero(pull), 0.0
-    for block in blocks(n_draws, 1 + 2**27 // len(A)):
+    for block in blocks(n_draws, 1 + _DRAWN_CELLS // len(A)):
         x = rest.sample(block.stop - block.start, rng)[:, near]
         total += expit(2 * (x @ pull[near] + rest.field[i])).sum()
     return total / n_draws

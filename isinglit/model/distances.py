@@ -94,7 +94,6 @@ def kl_divergence(p: IsingModel, q: IsingModel) -> float:
     q = _lined_up(p, q)
     divergence = q.log_partition() - p.log_partition()
     moments = p.correlations()
-    divergence += (
-        (p.couplings * moments).sum() - (q.couplings * moments).sum()
-    ) / 2
+    mean_p, mean_q = ((m.couplings * moments).sum() / 2 for m in (p, q))
+    divergence += mean_p - mean_q
     return max(0.0, float(divergence + (p.field - q.field) @ p.means()))

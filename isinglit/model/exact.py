@@ -17,6 +17,7 @@ from ..compute.limits import require_memory
 from ..compute.randomness import Seed
 from ..compute.threads import blocks, serial_blas, thread_map
 from .forest import Forest, as_forest
+from .thirds import Thirds, count_law, draw, normalised
 
 Couplings: TypeAlias = np.ndarray | sparse.csr_array
 
@@ -34,6 +35,9 @@ def all_states(n_spins: int) -> np.ndarray:
     return states
 
 # %% ../../nbs/model/03_exact.ipynb #6ce629a2
+_CELLS = 2**20  # converted to floats at a time; it affects only the speed
+
+
 def log_weights(
     couplings: Couplings,
     field: np.ndarray,
@@ -42,66 +46,12 @@ def log_weights(
 ) -> np.ndarray:
     """x'Jx/2 + h'x, and any potential, for each row x of `spins`."""
     found = np.empty(len(spins))
-    for rows in blocks(len(spins), max(8, 2**20 // (len(field) or 1))):
+    for rows in blocks(len(spins), max(8, _CELLS // (len(field) or 1))):
         x = np.asarray(spins[rows], np.float64)
         found[rows] = np.einsum("ni,ni->n", x @ couplings, x) / 2 + x @ field
         if potential is not None:
             found[rows] += potential[(x > 0).sum(axis=1)]
     return found
-
-# %% ../../nbs/model/03_exact.ipynb #60057fa2
-_FLOOR = -340  # a product of two such exponentials is still a normal float
-
-
-def _scaled(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """exp(table) with each row's largest entry taken out, and those entries."""
-    top = table.max(axis=1, keepdims=True)
-    return np.exp(np.maximum(table - top, _FLOOR)), top
-
-
-def _log_product(G: np.ndarray, K: np.ndarray) -> np.ndarray:
-    """The table of log sum_c exp(G[a, c] + K[b, c])."""
-    (left, g), (right, k) = _scaled(G), _scaled(K)
-    found = np.log(left @ right.T)
-    lost = found < _FLOOR + 50  # the floor may show in the last digit
-    found += g + k.T
-    for a in np.flatnonzero(lost.any(axis=1)):
-        terms, top = _scaled(G[a] + K[lost[a]])
-        found[a, lost[a]] = np.log(terms.sum(axis=1)) + top[:, 0]
-    return found
-
-# %% ../../nbs/model/03_exact.ipynb #96b4d057
-def _sum_out(
-    G: np.ndarray,
-    K: np.ndarray,
-    counts: list[np.ndarray],
-    potential: np.ndarray | None,
-) -> np.ndarray:
-    """`_log_product` with the potential; `counts` are those of a, b and c."""
-    if potential is None:
-        return _log_product(G, K)
-    (a, b, c), found = counts, np.full((len(G), len(K)), -np.inf)
-    for k in range(c.max() + 1):
-        part = _log_product(G[:, c == k], K[:, c == k])
-        found = np.logaddexp(found, part + potential[a[:, None] + b + k])
-    return found
-
-# %% ../../nbs/model/03_exact.ipynb #670a6e0f
-def _normalised(log_table: np.ndarray) -> tuple[np.ndarray, float]:
-    """Probabilities in proportion to exp(log_table), and the log of its sum."""
-    weights = np.exp(log_table - (top := log_table.max()))
-    weights /= (total := weights.sum())
-    return weights, float(top + np.log(total))
-
-
-def _choose(
-    chances: np.ndarray, rows: np.ndarray, uniform: np.ndarray
-) -> np.ndarray:
-    """A column for each of `rows`, drawn in proportion to that row's chances."""
-    below = chances.cumsum(axis=1)
-    below = below / below[:, -1:] + np.arange(len(chances))[:, None]
-    cells = below[:, :-1].ravel().searchsorted(rows + uniform, "right")
-    return cells - rows * (chances.shape[1] - 1)
 
 # %% ../../nbs/model/03_exact.ipynb #40b1f3b0
 MAX_ENUMERATED = 30
@@ -117,6 +67,39 @@ def too_large(n_spins: int) -> ValueError:
     )
 
 # %% ../../nbs/model/03_exact.ipynb #bd19b4cd
+def _tabulate(
+    J: np.ndarray, h: np.ndarray, parts: list[slice], states: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """F, G and K."""
+    (a, b, c), (A, B, C) = parts, (x.astype(float) for x in states)
+    return (
+        A @ J[a, b] @ B.T + log_weights(J[a, a], h[a], A)[:, None],
+        A @ J[a, c] @ C.T + log_weights(J[c, c], h[c], C),
+        B @ J[b, c] @ C.T + log_weights(J[b, b], h[b], B)[:, None],
+    )
+
+# %% ../../nbs/model/03_exact.ipynb #54139420
+_WORTH_THREADS = 21  # spins; with fewer, the three laws take a millisecond
+
+
+def _moments(
+    thirds: Thirds, parts: list[slice], states: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The means and the correlations."""
+    d, pairs = parts[-1].stop, [(0, 1), (0, 2), (1, 2)]
+    means, products = np.empty(d), np.empty((d, d))
+    laws = (thread_map if d >= _WORTH_THREADS else map)(thirds.law, pairs)
+    for (u, v), P in zip(pairs, laws, strict=True):
+        for i, j, law in (u, v, P), (v, u, P.T):
+            x, own, p = states[i].astype(float), parts[i], law.sum(axis=1)
+            means[own], products[own, own] = p @ x, x.T * p @ x
+            products[own, parts[j]] = x.T @ law @ states[j]
+    return means, (products + products.T) / 2
+
+# %% ../../nbs/model/03_exact.ipynb #d674ac78
+_STATES_A_BLOCK = 2**16  # it affects only speed and rounding
+
+
 class Enumeration:
     """Exact inference for up to 30 spins: the `solver` of a small model.
 
@@ -150,64 +133,23 @@ class Enumeration:
         self.field, self.potential = field, potential
         self._parts = [slice(d * k // 3, d * (k + 1) // 3) for k in range(3)]
         self._states = [all_states(p.stop - p.start) for p in self._parts]
-        self._counts = [(x > 0).sum(axis=1) for x in self._states]
-        self.blocks = blocks(2 ** (d // 3), max(1, 2**16 >> d - d // 3))
+        self.blocks = blocks(
+            2 ** (d // 3), max(1, _STATES_A_BLOCK >> d - d // 3)
+        )
 
     @cached_property
     @serial_blas()
-    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """F, G and K."""
-        J, h, (a, b, c) = self.couplings, self.field, self._parts
-        A, B, C = (x.astype(float) for x in self._states)
-        return (
-            A @ J[a, b] @ B.T + log_weights(J[a, a], h[a], A)[:, None],
-            A @ J[a, c] @ C.T + log_weights(J[c, c], h[c], C),
-            B @ J[b, c] @ C.T + log_weights(J[b, b], h[b], B)[:, None],
+    def _thirds(self) -> Thirds:
+        tables = _tabulate(
+            self.couplings, self.field, self._parts, self._states
         )
-
-    def _log_law(self, u: int, v: int) -> np.ndarray:
-        """The log weights of thirds u and v, with the other summed out."""
-        (F, G, K), w = self._tables, 3 - u - v
-        table = {(0, 1): F, (0, 2): G, (1, 2): K}
-        table |= {(j, i): T.T for (i, j), T in table.items()}
-        counts = [self._counts[k] for k in (u, v, w)]
-        rest = _sum_out(table[u, w], table[v, w], counts, self.potential)
-        return table[u, v] + rest
-
-    @cached_property
-    @serial_blas()
-    def _first_two(self) -> tuple[np.ndarray, float]:
-        """P(a, b), and log Z."""
-        return _normalised(self._log_law(0, 1))
-
-    def _law(self, u: int, v: int) -> np.ndarray:
-        return (
-            self._first_two[0]
-            if v == 1
-            else _normalised(self._log_law(u, v))[0]
-        )
+        counts = [(x > 0).sum(axis=1) for x in self._states]
+        return Thirds(*tables, counts, self.potential)
 
     @cached_property
     @serial_blas()
     def _moments(self) -> tuple[np.ndarray, np.ndarray]:
-        """The means and the correlations."""
-        d, pairs = len(self.field), [(0, 1), (0, 2), (1, 2)]
-        means, products = np.empty(d), np.empty((d, d))
-        each = (
-            thread_map if d > 20 else map
-        )  # below that, a millisecond in all
-        for (u, v), P in zip(
-            pairs, each(lambda p: self._law(*p), pairs), strict=True
-        ):
-            for i, j, law in (u, v, P), (v, u, P.T):
-                x, own, p = (
-                    self._states[i].astype(float),
-                    self._parts[i],
-                    law.sum(axis=1),
-                )
-                means[own], products[own, own] = p @ x, x.T * p @ x
-                products[own, self._parts[j]] = x.T @ law @ self._states[j]
-        return means, (products + products.T) / 2
+        return _moments(self._thirds, self._parts, self._states)
 
     def log_partition(self) -> float:
         """log Z.
@@ -223,7 +165,7 @@ class Enumeration:
         >>> round(solver.log_partition(), 3)
         1.506
         """
-        return self._first_two[1]
+        return self._thirds.first_two[1]
 
     def means(self) -> np.ndarray:
         """The mean of each spin.
@@ -272,14 +214,7 @@ class Enumeration:
         >>> solver.count_law().round(3)
         array([0.366, 0.269, 0.366])
         """
-        (F, G, K), (a, b, c) = self._tables, self._counts
-        law, V = np.zeros(len(self.field) + 1), self.potential
-        for k in range(c.max() + 1):
-            total = a[:, None] + b + k
-            H = F + _log_product(G[:, c == k], K[:, c == k])
-            H += (0 if V is None else V[total]) - self.log_partition()
-            law += np.bincount(total.ravel(), np.exp(H).ravel(), len(law))
-        return law
+        return count_law(self._thirds)
 
     def entropy(self) -> float:
         """The entropy, which is log Z - E[H].
@@ -301,17 +236,6 @@ class Enumeration:
             mean += self.potential @ self.count_law()
         return max(0.0, self.log_partition() - float(mean))
 
-    def _given(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """The log weights of every c, with a and b broadcast together."""
-        (F, G, K), counts = self._tables, self._counts
-        H = G[a] + K[b]
-        H += F[a, b][..., None]
-        if self.potential is not None:
-            H += self.potential[
-                (counts[0][a] + counts[1][b])[..., None] + counts[2]
-            ]
-        return H
-
     def log_table(self, block: slice) -> np.ndarray:
         """The log weights of some of the states.
 
@@ -332,7 +256,7 @@ class Enumeration:
         array([ 0.5, -0.5, -0.5,  0.5])
         """
         a, b = (np.arange(len(x)) for x in self._states[:2])
-        return self._given(a[block, None], b)
+        return self._thirds.given(a[block, None], b)
 
     def sample(self, n: int, rng: Seed = None) -> np.ndarray:
         """Exact, independent draws.
@@ -355,23 +279,9 @@ class Enumeration:
         >>> solver.sample(5, rng=0).shape
         (5, 2)
         """
-        rng, (A, B, C) = np.random.default_rng(rng), self._states
-        law = self._first_two[0].reshape(1, -1)
-        pairs = _choose(law, np.zeros(n, int), np.sort(rng.random(n)))
-        uniform = rng.random(n)
-
-        def last_third(part: slice) -> np.ndarray:
-            distinct, rows = np.unique(pairs[part], return_inverse=True)
-            chances = _scaled(self._given(*divmod(distinct, len(B))))[0]
-            return _choose(chances, rows, uniform[part])
-
-        parts = blocks(n, 2**18 // len(C))
-        c = np.concatenate([pairs[:0], *thread_map(last_third, parts)])
-        order = rng.permutation(n)
-        a, b = divmod(pairs[order], len(B))
-        return np.hstack(
-            [A.take(a, axis=0), B.take(b, axis=0), C.take(c[order], axis=0)]
-        )
+        drawn = draw(self._thirds, n, np.random.default_rng(rng))
+        both = zip(self._states, drawn, strict=True)
+        return np.hstack([states.take(k, axis=0) for states, k in both])
 
 # %% ../../nbs/model/03_exact.ipynb #0f14479b
 def probabilities(
@@ -386,14 +296,17 @@ def probabilities(
         f"Listing the probabilities of {len(field)} spins",
         "The methods of IsingModel sum over them without a list.",
     )
-    return _normalised(exact.log_table(slice(None)).ravel())[0]
+    return normalised(exact.log_table(slice(None)).ravel())[0]
 
 # %% ../../nbs/model/03_exact.ipynb #8d4b3d23
+_TINY_MODEL = 16  # spins; a convention, as both methods are exact
+
+
 def solve(
     couplings: Couplings, field: np.ndarray
 ) -> Enumeration | Forest | None:
     """An exact solver for the model, or None if there is none."""
-    if len(field) > 16 and (forest := as_forest(couplings, field)):
+    if len(field) > _TINY_MODEL and (forest := as_forest(couplings, field)):
         return forest
     small = len(field) <= MAX_ENUMERATED
     return Enumeration(couplings, field) if small else None
@@ -421,9 +334,8 @@ class Law(NamedTuple):
 
     @classmethod
     def of(cls, model: Model) -> "Law":
-        return cls(
-            model.couplings, model.field, getattr(model, "potential", None)
-        )
+        potential = getattr(model, "potential", None)
+        return cls(model.couplings, model.field, potential)
 
     def log_weights(self, spins: np.ndarray) -> np.ndarray:
         return log_weights(self.couplings, self.field, spins, self.potential)

@@ -42,7 +42,7 @@ def _means(
             means[v] += b[v] * means[parents[v]]
     return means
 
-
+# %% ../../nbs/model/05_forest.ipynb #6515fa2a
 @kernel
 def _correlations(
     order: np.ndarray, parents: np.ndarray, b: np.ndarray, means: np.ndarray
@@ -69,6 +69,9 @@ def scramble(seed: int, counter: int) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 # %% ../../nbs/model/05_forest.ipynb #5ad2a214
+_PLACES = 62  # so that a chance of 1 still fits a signed word
+
+
 @kernel
 def _draw(
     order: np.ndarray,
@@ -82,11 +85,11 @@ def _draw(
     for start in range(0, len(spins), 64):
         for v in order:
             above, up, unsettled = words[parents[v]], 0, -1
-            for place in range(62, -1, -1):
+            for place in range(_PLACES, -1, -1):
                 digits = ~above & -(chances[v, 0] >> place & 1)
                 digits |= above & -(chances[v, 1] >> place & 1)
                 counter += 1
-                uniform = np.int64(scramble(seed, counter)) * (place < 62)
+                uniform = np.int64(scramble(seed, counter)) * (place < _PLACES)
                 up |= unsettled & digits & ~uniform
                 unsettled &= ~(digits ^ uniform)
                 if unsettled == 0:
@@ -99,6 +102,9 @@ def _draw(
                 row[k] = 2 * (asked[k] >> bit & 1) - 1
 
 # %% ../../nbs/model/05_forest.ipynb #48c352b6
+_CELLS_A_JOB, _FEWEST_ROWS = 2**21, 256  # conventions; each job has a seed
+
+
 class Forest:
     """An Ising model without cycles, as each spin's law given its parent.
 
@@ -133,7 +139,7 @@ class Forest:
         down, up = np.tanh(self._fields).T
         self._offsets, self._slopes = (up + down) / 2, (up - down) / 2
         chances = np.exp(-np.logaddexp(0, -2 * self._fields))
-        self._chances = (chances * 2**62).astype(np.int64)
+        self._chances = (chances * 2**_PLACES).astype(np.int64)
 
     def log_partition(self) -> float:
         """log Z.
@@ -235,16 +241,15 @@ class Forest:
         (5, 2)
         """
         n_spins = len(self._fields)
-        columns = np.arange(n_spins)[
-            slice(None) if nodes is None else np.asarray(nodes, int)
-        ]
+        asked = slice(None) if nodes is None else np.asarray(nodes, int)
+        columns = np.arange(n_spins)[asked]
         require_memory(
             n * len(columns),
             f"A sample of {n:,} rows and {len(columns):,} spins",
             "Draw it in parts.",
         )
         spins = np.empty((n, len(columns)), np.int8)
-        pieces = blocks(n, max(256, 2**21 // max(n_spins, 1)))
+        pieces = blocks(n, max(_FEWEST_ROWS, _CELLS_A_JOB // (n_spins or 1)))
         seeds = np.random.default_rng(rng).integers(2**63, size=len(pieces))
 
         def fill(k: int) -> None:
