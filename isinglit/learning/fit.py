@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike
 from ..compute.randomness import Seed, repeatable
 from ..data.spins import Table, TableLike, as_spins
 from .scores import folds, held_out_score, measures, tally
+from ..model.glauber import as_count
 from ..model.ising import IsingModel
 from ..model.parameters import edge_list
 
@@ -64,9 +65,12 @@ def spin_names(model: IsingModel) -> tuple[str, ...]:
     return model.names or tuple(map(str, range(model.n_spins)))
 
 # %% ../../nbs/learning/03_fit.ipynb #d47c9f2d
+_CHECKED_ROWS = 256  # a convention: enough to tell tables apart, at no cost
+
+
 def _checksum(table: Table) -> int:
     n_rows = len(table.spins)
-    some = table.spins[np.arange(0, n_rows, 1 + n_rows // 256)]
+    some = table.spins[np.arange(0, n_rows, 1 + n_rows // _CHECKED_ROWS)]
     return crc32(some.tobytes(), n_rows)
 
 
@@ -242,8 +246,7 @@ class Fit(Report):
         >>> il.fit_sparse(rows).predictability(rows).predictability.round(1).tolist()
         [0.8, 0.8, 0.2]
         """
-        if not (isinstance(n_folds, int | np.integer) and n_folds >= 2):
-            raise ValueError(f"n_folds must be 2, 3 or more, not {n_folds!r}")
+        n_folds = as_count(n_folds, "n_folds", 2)
         table = as_spins(data, sample_weight, self.model.coding, counts=counts)
         if self.learner is None or self.checksum != _checksum(table):
             sums = tally(self.model, table.spins, table.weights)

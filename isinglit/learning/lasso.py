@@ -15,218 +15,10 @@ from ..compute.kernels import kernel
 from ..compute.limits import progress_bar, require_memory
 from ..compute.threads import blocks, thread_count, thread_map
 from ..data.spins import Rows
-from .conditionals import attainable, residuals
-
-# %% ../../nbs/learning/08_lasso.ipynb #28621bf4
-@kernel
-def _evaluate(
-    columns: np.ndarray,
-    signed: np.ndarray,
-    point: np.ndarray,
-    slopes: np.ndarray,
-    gradient: np.ndarray,
-) -> float:
-    """The loss at `point`; fills in `slopes` and `gradient`."""
-    n_blocks, n_columns, length = columns.shape
-    loss = 0.0
-    gradient[:] = 0
-    for b in range(n_blocks):
-        slopes[b] = 0
-        for j in range(n_columns):
-            value = np.float32(point[j])
-            if value != 0:
-                for r in range(length):
-                    slopes[b, r] += value * np.float32(columns[b, j, r])
-        loss += residuals(slopes[b], signed[b])
-        for j in range(n_columns):
-            total = np.float32(0)
-            for r in range(length):
-                total += slopes[b, r] * np.float32(columns[b, j, r])
-            gradient[j] += total
-    return loss
-
-# %% ../../nbs/learning/08_lasso.ipynb #d65168a1
-@kernel
-def _bend(
-    slopes: np.ndarray, signed: np.ndarray, curvature: np.ndarray
-) -> float:
-    """Fill in each row's curvature, and return their sum."""
-    total = np.float32(1e-30)
-    for b in range(len(slopes)):
-        for r in range(slopes.shape[1]):
-            slope = abs(slopes[b, r])
-            weight = max(abs(signed[b, r]), np.float32(1e-30))
-            curvature[b, r] = slope * (np.float32(2) - slope / weight)
-            total += curvature[b, r]
-    return float(total)
-
-
-@kernel
-def _level(columns: np.ndarray, signed: np.ndarray, point: np.ndarray) -> None:
-    """Set the last entry of `point`, the intercept, to its best value."""
-    slopes, gradient = np.empty_like(signed), np.empty_like(point)
-    curvature = np.empty_like(signed)
-    for _ in range(100):
-        _evaluate(columns, signed, point, slopes, gradient)
-        step = -gradient[-1] / _bend(slopes, signed, curvature)
-        point[-1] += min(max(step, -0.75), 0.75)
-        if abs(step) < 1e-3:
-            break
-
-# %% ../../nbs/learning/08_lasso.ipynb #e59113de
-@kernel
-def _extend(
-    columns: np.ndarray,
-    curvature: np.ndarray,
-    members: np.ndarray,
-    known: int,
-    hessian: np.ndarray,
-) -> None:
-    """Fill in the centred Hessian for all but the first `known` members."""
-    n_blocks, _, length = columns.shape
-    scaled = np.empty(length, np.float32)
-    hessian[known : len(members), : len(members)] = 0
-    for b in range(n_blocks):
-        for p in range(known, len(members)):
-            j = members[p]
-            for r in range(length):
-                scaled[r] = curvature[b, r] * np.float32(columns[b, j, r])
-            for q in range(p + 1):
-                k, total = members[q], np.float32(0)
-                for r in range(length):
-                    total += scaled[r] * np.float32(columns[b, k, r])
-                hessian[p, q] += total
-    for p in range(max(known, 1), len(members)):
-        hessian[0, p] = hessian[p, 0] / hessian[0, 0]
-        for q in range(1, p + 1):
-            hessian[p, q] -= hessian[0, p] * hessian[q, 0]
-            hessian[q, p] = hessian[p, q]
-        hessian[p, p] = max(hessian[p, p], 1e-6 * hessian[p, 0], 1e-30)
-
-# %% ../../nbs/learning/08_lasso.ipynb #c45d1a0d
-@kernel
-def _descend(
-    hessian: np.ndarray,
-    members: np.ndarray,
-    point: np.ndarray,
-    gradient: np.ndarray,
-    limits: np.ndarray,
-    tolerance: float,
-    step: np.ndarray,
-) -> float:
-    """Improve `step`, an entry for each member; return its squared length."""
-    size, lift = len(members), gradient[members[0]]
-    change = np.zeros(size)  # of the gradient, caused by the step
-    for p in range(1, size):
-        for q in range(size):
-            change[q] += step[p] * hessian[p, q]
-    for _ in range(1000):
-        moved = 0.0
-        for p in range(1, size):
-            j, bend = members[p], hessian[p, p]
-            slope = gradient[j] - hessian[0, p] * lift + change[p]
-            pull = bend * (point[j] + step[p]) - slope
-            pull -= min(max(pull, -limits[j]), limits[j])
-            new = pull / bend - point[j] if pull else -point[j]
-            shift, step[p] = new - step[p], new
-            if shift != 0:
-                moved += bend * shift**2
-                for q in range(size):
-                    change[q] += shift * hessian[p, q]
-        if moved <= tolerance:
-            break
-    step[0], length = -lift / hessian[0, 0], lift**2 / hessian[0, 0]
-    for p in range(1, size):
-        step[0] -= hessian[0, p] * step[p]
-        length += step[p] * change[p]
-    return length
-
-# %% ../../nbs/learning/08_lasso.ipynb #7336e7d6
-@kernel
-def _move(point: np.ndarray, members: np.ndarray, step: np.ndarray) -> None:
-    up, down = step[0], -step[0]
-    for p in range(1, len(members)):
-        up, down = up + max(step[p], 0), down - min(step[p], 0)
-    share = 0.75 / max(up, down, 0.75)
-    for p in range(len(members)):
-        point[members[p]] += share * step[p]
-
-# %% ../../nbs/learning/08_lasso.ipynb #3584f922
-@kernel
-def _follow(
-    columns: np.ndarray,
-    signed: np.ndarray,
-    scales: np.ndarray,
-    ratio: float,
-    price: float,
-    patience: float,
-    points: np.ndarray,
-    losses: np.ndarray,
-) -> tuple[int, float]:
-    """Continue from `points[0]`; return the path's length and n λ₀."""
-    last = len(scales)
-    point, gradient = points[0].copy(), np.empty(last + 1)
-    slopes, curvature = np.empty_like(signed), np.empty_like(signed)
-    hessian = np.empty((last + 1, last + 1))
-    members, inside = np.full(last + 1, last), np.zeros(last, np.bool_)
-    limits = np.empty(last)
-    loss = best = _evaluate(columns, signed, point, slopes, gradient)
-    losses[0], floor = loss, 1e-6 + 1e-12 * loss
-    if scales.min() == np.inf:  # no column may enter
-        return 1, 0.0
-    known: int | np.int64 = np.int64(
-        0
-    )  # a plain 0 would compile _extend twice
-    top = stride = 0.0
-    for j in range(last):
-        top = max(top, abs(gradient[j]) / scales[j])
-    for t in range(1, len(points)):
-        for j in range(last):
-            limits[j] = top * ratio**t * scales[j]
-        for attempt in range(100):
-            size, near = max(known, 1), 0.98 if attempt else 0.9
-            for j in range(last):
-                if not (known and inside[j]):
-                    pulled = abs(gradient[j]) > near * limits[j]
-                    inside[j], members[size] = pulled or point[j] != 0, j
-                    size += inside[j]
-            if not known:
-                _bend(slopes, signed, curvature)
-            _extend(columns, curvature, members[:size], int(known), hessian)
-            known, step = size, np.zeros(size)
-            for p in range(size if t > 1 and not attempt else 0):
-                j = members[p]  # guess that the path goes on as it has
-                step[p] = ratio * (points[t - 1, j] - points[t - 2, j])
-            fine = (1e-5 if attempt else 1e-3) * (stride + floor)
-            length = _descend(
-                hessian, members[:size], point, gradient, limits, fine, step
-            )
-            if not attempt:
-                stride = length
-            elif length <= stride / 100 + floor:
-                break
-            else:
-                known = 0
-            _move(point, members[:size], step)
-            loss = _evaluate(columns, signed, point, slopes, gradient)
-        losses[t], count = loss + length / 2, 0
-        for p in range(size):
-            j = members[p]
-            points[t, j] = point[j] + step[p]
-            losses[t] += gradient[j] * step[p]
-            count += j < last and points[t, j] != 0
-        best = min(best, losses[t] + price * count)
-        flat = losses[t - 1] - losses[t] < 1e-5 * losses[0]
-        if t >= 4 and (flat or losses[t] < 1e-3 * losses[0]):
-            break
-        if losses[t] + price * (count - patience) > best:
-            break
-    return t + 1, top
+from .conditionals import attainable
+from .path import follow, level
 
 # %% ../../nbs/learning/08_lasso.ipynb #3d2bdca1
-N_PENALTIES, PATIENCE = 100, 8.0
-
-
 @kernel
 def _aim(table: tuple, spin: int) -> np.ndarray:
     """w x, in the blocks of the table's columns."""
@@ -235,16 +27,17 @@ def _aim(table: tuple, spin: int) -> np.ndarray:
     signed = np.zeros((n_blocks, length), np.float32)
     for b in range(n_blocks):
         for r in range(min(length, len(weights) - b * length)):
-            row, x = (
-                b * length + r,
-                (2.0 * columns[b, spin, r] - 1) * rarer[spin],
-            )
-            signed[b, r] = (
-                weights[row] * x * (len(seen) == 0 or seen[row, spin])
-            )
+            row = b * length + r
+            if len(seen) == 0 or seen[row, spin]:
+                x = (2.0 * columns[b, spin, r] - 1) * rarer[spin]
+                signed[b, r] = weights[row] * x
     return signed
 
 # %% ../../nbs/learning/08_lasso.ipynb #2bd5a1c4
+N_PENALTIES, PATIENCE = 100, 8.0
+_DEEPEST, _DEEPEST_IF_WIDE = 1e-4, 1e-2
+
+# %% ../../nbs/learning/08_lasso.ipynb #e82bbf46
 @kernel
 def _choose(
     table: tuple,
@@ -261,35 +54,30 @@ def _choose(
     `penalties` receives n λ there.
     """
     for k, spin in enumerate(spins):
-        signed = _aim(table, spin)
-        points, losses = (
-            np.zeros((N_PENALTIES, starts.shape[1])),
-            np.zeros(N_PENALTIES),
-        )
-        points[0], least = starts[k], np.inf
-        count, top = _follow(
-            table[0],
-            signed,
-            scales[k],
+        signed, losses = _aim(table, spin), np.zeros(N_PENALTIES)
+        points = np.zeros((N_PENALTIES, starts.shape[1]))
+        points[0], least, ratio, price = (
+            starts[k],
+            np.inf,
             ratios[k],
             prices[k],
-            PATIENCE,
-            points,
-            losses,
+        )
+        count, top = follow(
+            table[0], signed, scales[k], ratio, price, PATIENCE, points, losses
         )
         for t in range(count):
             score = losses[t]
             for j in range(scales.shape[1]):
-                score += (points[t, j] != 0) * prices[k] * (1 + extras[k, j])
+                score += (points[t, j] != 0) * price * (1 + extras[k, j])
             if score < least:
                 least, starts[k] = score, points[t]
-                penalties[k] = top * ratios[k] ** t
+                penalties[k] = top * ratio**t
 
-
+# %% ../../nbs/learning/08_lasso.ipynb #17fa844c
 @kernel
 def _level_all(table: tuple, spins: np.ndarray, points: np.ndarray) -> None:
     for k, spin in enumerate(spins):
-        _level(table[0], _aim(table, spin), points[k])
+        level(table[0], _aim(table, spin), points[k])
 
 # %% ../../nbs/learning/08_lasso.ipynb #b2193a09
 @dataclass(frozen=True)
@@ -306,6 +94,16 @@ class LassoPath:
     sizes: np.ndarray
 
 # %% ../../nbs/learning/08_lasso.ipynb #f31c2eed
+_BLOCK, _CELLS_A_JOB = 2048, 2**17  # these affect only speed and rounding
+
+
+def _first_equal(columns: np.ndarray) -> np.ndarray:
+    """For each column, the first that is equal to it."""
+    first: dict[bytes, int] = {}
+    keys = enumerate(np.packbits(columns, axis=2).swapaxes(0, 1))
+    return np.array([first.setdefault(k.tobytes(), j) for j, k in keys])
+
+# %% ../../nbs/learning/08_lasso.ipynb #ea860c6a
 class Regressions:
     """The regression of each spin on the others, for complete rows.
 
@@ -321,7 +119,7 @@ class Regressions:
             f"A sparse fit of {n_rows:,} rows of {d:,} spins",
             "Use fewer rows or columns.",
         )
-        length = 64 * -(-n_rows // (64 * len(blocks(n_rows, 2048))))
+        length = 64 * -(-n_rows // (64 * len(blocks(n_rows, _BLOCK))))
         parts = [slice(k, k + length) for k in range(0, n_rows, length)]
         sums = np.sum([weights[part] @ spins[part] for part in parts], 0)
         self.rarer = np.where(sums, -np.sign(sums), spins[:1][0]).astype("i1")
@@ -338,16 +136,12 @@ class Regressions:
             sums = np.einsum("n,ni->i", weights, seen * spins[:])
         self.table = columns, self.rarer, np.array(weights, float), seen
         self.varies = self.totals - abs(sums) >= 1
-        self.alone = np.arctanh(
-            attainable(sums / (self.totals + 1e-300), self.totals)
-        )
-        ends = np.where(self.totals < self.varies.sum() - 1, 1e-2, 1e-4)
+        means = sums / np.where(self.totals, self.totals, 1)
+        self.alone = np.arctanh(attainable(means, self.totals))
+        wide = self.totals < self.varies.sum() - 1
+        ends = np.where(wide, _DEEPEST_IF_WIDE, _DEEPEST)
         self.ratios = ends ** (1 / (N_PENALTIES - 1))
-        first: dict[bytes, int] = {}
-        keys = enumerate(np.packbits(columns[:, :-1], axis=2).swapaxes(0, 1))
-        self.first_equal = np.array(
-            [first.setdefault(k.tobytes(), j) for j, k in keys]
-        )
+        self.first_equal = _first_equal(columns[:, :-1])
 
     def _set_up(self, spins: np.ndarray) -> tuple[np.ndarray, ...]:
         """For each spin: its start, the penalty scales, and who fits whom."""
@@ -357,9 +151,8 @@ class Regressions:
             twins = (equal == equal[spins[k]]) & (every != spins[k])
             leaders[k, twins], leaders[k, spins[k]] = twins.argmax(), spins[k]
         allowed = self.varies & self.varies[spins, None] & (leaders == every)
-        scales = np.where(
-            allowed & (every != spins[:, None]), self.scales, np.inf
-        )
+        allowed &= every != spins[:, None]
+        scales = np.where(allowed, self.scales, np.inf)
         starts = np.column_stack([np.zeros(scales.shape), self.alone[spins]])
         return starts, scales, leaders
 
@@ -370,7 +163,7 @@ class Regressions:
         return np.take_along_axis(points, leaders, 1) / (2 * shared)
 
     def _on_threads(self, work: Callable[[slice], None], count: int) -> None:
-        pieces = blocks(count, 1 + 2**17 // self.table[0].size)
+        pieces = blocks(count, 1 + _CELLS_A_JOB // self.table[0].size)
         with progress_bar("Regressions", len(pieces)) as bar:
             for _ in thread_map(work, pieces):
                 bar.update()
@@ -379,12 +172,12 @@ class Regressions:
         """The whole path of `spin`."""
         starts, scales, leaders = self._set_up(np.array([spin]))
         points, losses = starts.repeat(N_PENALTIES, 0), np.zeros(N_PENALTIES)
-        points[1:], signed, ratio = (
-            0,
+        signed, ratio, points[1:] = (
             _aim(self.table, spin),
             self.ratios[spin],
+            0,
         )
-        count, top = _follow(
+        count, top = follow(
             self.table[0],
             signed,
             scales[0],
@@ -394,12 +187,10 @@ class Regressions:
             points,
             losses,
         )
-        points = points[:count]
+        points, top = points[:count], top / max(self.totals[spin], 1)
         halves = self._halves(points, leaders)
         return LassoPath(
-            penalties=top
-            / max(self.totals[spin], 1)
-            * ratio ** np.arange(count),
+            penalties=top * ratio ** np.arange(count),
             couplings=halves * self.rarer + 0.0,  # so that no zero is -0.0
             fields=points[:, -1] + halves.sum(axis=1),
             losses=losses[:count],
@@ -418,18 +209,10 @@ class Regressions:
         shares, penalties = evidence[spins], np.zeros(len(spins))
         dearer = 1 / np.where(shares > 0, shares, 1)
         scales = np.where(shares > 0, scales * np.sqrt(dearer), np.inf)
-        arrays = (
-            spins,
-            points,
-            scales,
-            self.ratios[spins],
-            prices[spins],
-            dearer - 1,
-            penalties,
-        )
+        terms = self.ratios[spins], prices[spins], dearer - 1
+        arrays = spins, points, scales, *terms, penalties
         self._on_threads(
-            lambda k: _choose(self.table, *(a[k] for a in arrays)),
-            len(spins),
+            lambda k: _choose(self.table, *(a[k] for a in arrays)), len(spins)
         )
         couplings = self._halves(points, leaders) * self.rarer + 0.0
         return couplings, penalties / np.maximum(self.totals[spins], 1)

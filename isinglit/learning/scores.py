@@ -20,18 +20,25 @@ from ..model.exact import Law
 from ..model.ising import IsingModel
 
 # %% ../../nbs/learning/06_scores.ipynb #f8fcb601
+_COMPLETIONS = 2**5
+_LARGEST_LOG = 700  # e to this power is still a float
+
+
 def _surprise_with_gaps(law: Law, rows: np.ndarray) -> np.ndarray:
     """-log P(cell | the other observed cells), and zero in the gaps."""
     found = np.zeros(rows.shape)
-    filled = Completion(rows, np.ones(len(rows)), 32)
+    filled = Completion(rows, np.ones(len(rows)), _COMPLETIONS)
     filled.update(law.couplings, law.field, 0, law.potential)
     starts = np.flatnonzero(np.diff(filled.origin, prepend=-1))
     margins = 2 * filled.rows * law.local_fields(filled.rows)
-    odds = filled.weights[:, None] * np.exp(np.minimum(-margins, 700))
+    odds = filled.weights[:, None] * np.exp(np.minimum(-margins, _LARGEST_LOG))
     found[filled.origin[starts]] = np.log1p(np.add.reduceat(odds, starts))
     return found * (rows != 0)
 
 # %% ../../nbs/learning/06_scores.ipynb #4813f43a
+_CELLS = 2**14  # to a block; with gaps, each is held many times over
+
+
 def _surprises(
     model: IsingModel, spins: Rows
 ) -> Iterator[tuple[slice, np.ndarray]]:
@@ -45,7 +52,7 @@ def _surprises(
         margins = 2 * rows * law.local_fields(rows)
         return block, np.log1p(np.exp(-abs(margins))) - np.minimum(margins, 0)
 
-    return thread_map(work, blocks(len(spins), 2**14 // model.n_spins or 1))
+    return thread_map(work, blocks(len(spins), _CELLS // model.n_spins or 1))
 
 # %% ../../nbs/learning/06_scores.ipynb #56a9a5ac
 def row_scores(model: IsingModel, spins: Rows) -> np.ndarray:
@@ -66,11 +73,14 @@ def held_out_score(
     return float(np.average(row_scores(model, table.spins), 0, table.weights))
 
 # %% ../../nbs/learning/06_scores.ipynb #5517f43a
+_TIE = 1e-6  # a tolerance for single-precision rounding
+
+
 def tally(model: IsingModel, spins: Rows, weights: np.ndarray) -> np.ndarray:
     """The five sums, as a (5, d) array. Tallies of several tables add up."""
     sums, even = np.zeros((5, model.n_spins)), np.log(2)
     for block, cells in _surprises(model, spins):
-        rows, tied = spins[block], abs(cells - even) < 1e-6
+        rows, tied = spins[block], abs(cells - even) < _TIE
         right = (rows != 0) & (cells < even) & ~tied
         terms = np.array([rows != 0, rows > 0, right, tied, cells])
         sums += weights[block] @ terms
@@ -84,7 +94,7 @@ def measures(sums: np.ndarray) -> dict[str, np.ndarray]:
         accuracy, baseline = right + tied / 2, np.maximum(ups, 1 - ups)
         gain = (accuracy - baseline) / (1 - baseline)
         explained = 1 - surprise / (entr(ups) + entr(1 - ups))
-    constant = np.isclose(baseline, 1, 0, 1e-12)
+    constant = np.isclose(baseline, 1, 0, 1e-12)  # but for rounding
     return {
         "accuracy": accuracy,
         "baseline": baseline,

@@ -18,7 +18,8 @@ from ..compute.limits import require_memory
 from ..compute.randomness import Seed, repeatable
 from ..compute.threads import serial_blas
 from ..data.names import listing
-from ..data.spins import Rows, Table, TableLike, as_spins, merge_repeats
+from ..data.repeats import merge_repeats
+from ..data.spins import Rows, Table, TableLike, as_spins
 from .conditionals import PENALTY, moments
 from .fit import Fit, provenance, spin_names
 from .joint import match_joint, method_name
@@ -30,9 +31,8 @@ from ..model.ising import IsingModel
 # %% ../../nbs/learning/09_sparse.ipynb #74fe5a6c
 def edge_price(n_rows: ArrayLike, n_spins: int, gamma: float) -> np.ndarray:
     """What the loss must fall by, in nats, to pay for one more edge."""
-    return np.log(np.maximum(n_rows, 1)) / 2 + gamma * np.log(
-        max(n_spins - 1, 1)
-    )
+    choices = max(n_spins - 1, 1)
+    return np.log(np.maximum(n_rows, 1)) / 2 + gamma * np.log(choices)
 
 # %% ../../nbs/learning/09_sparse.ipynb #fae9c57b
 def reconcile(nodewise: np.ndarray, rule: str) -> np.ndarray:
@@ -51,12 +51,18 @@ def _coincidences(
     expected = total * np.outer(rates, rates)
     shared = expected + total * C * np.outer(signs, signs) / 4
     barred, n_pairs = expected < 1, len(means) * (len(means) - 1) / 2
-    chance = gammainc(np.maximum(shared[barred] - 1, 1e-9), expected[barred])
-    barred[barred] = (n_pairs * chance >= 1) | (shared[barred] < 1.5)
+    others = shared[barred] - 1  # with weights, under a half counts as none
+    chance = gammainc(np.maximum(others, 0.5), expected[barred])
+    barred[barred] = (n_pairs * chance >= 1) | (others < 0.5)
     return barred
 
 # %% ../../nbs/learning/09_sparse.ipynb #b8cbe5dd
 NEAR_COPY = 3 / 4
+
+
+def _near_copies(C: np.ndarray) -> np.ndarray:
+    squares = C**2 / np.outer(np.diag(C), np.diag(C))
+    return (squares > NEAR_COPY) & ~np.eye(len(C), dtype=bool)
 
 
 def _share_out(apart: np.ndarray, copies: np.ndarray) -> np.ndarray:
@@ -80,44 +86,43 @@ class _Selection(NamedTuple):
 def _select(
     spins: Rows,
     weights: np.ndarray,
-    seen: np.ndarray | None,
     gamma: float,
     rule: str,
+    seen: np.ndarray | None = None,
+    shown: np.ndarray | float = 1.0,
 ) -> _Selection:
-    regressions, (means, C) = (
-        Regressions(spins, weights, seen),
-        moments(spins, weights),
-    )
+    regressions = Regressions(spins, weights, seen)
+    means, C = moments(spins, weights)
     prices = edge_price(regressions.totals, regressions.varies.sum(), gamma)
-    evidence = 1.0 * ~_coincidences(means, C, weights.sum())
-    if seen is not None:
-        together = seen_together(seen.view(np.int8), weights)
-        evidence *= together / (np.diag(together)[:, None] + 1e-300)
+    evidence = ~_coincidences(means, C, weights.sum()) * shown
     nodewise, penalties = regressions.best(np.arange(len(C)), prices, evidence)
     couplings = reconcile(nodewise, rule)
-    copies = (C**2 / np.outer(np.diag(C), np.diag(C)) > NEAR_COPY) & (
-        evidence > 0
-    )
-    np.fill_diagonal(copies, False)
+    copies = _near_copies(C) & (evidence > 0)
     if len(twins := np.flatnonzero(copies.any(axis=0))):
         apart = nodewise.copy()
         apart[twins] = regressions.best(twins, prices, evidence * ~copies)[0]
         rescued = _share_out(apart, copies)
         couplings = np.where(rescued, rescued, couplings)
-    field, constant = (
-        regressions.fields(couplings),
-        np.flatnonzero(~regressions.varies),
-    )
+    field = regressions.fields(couplings)
+    constant = np.flatnonzero(~regressions.varies)
     return _Selection(couplings, field, nodewise, penalties, constant, twins)
 
 # %% ../../nbs/learning/09_sparse.ipynb #725d16d5
+_COMPLETIONS = 256
+
+
 def _select_with_gaps(
     table: Table, gamma: float, rule: str, rng: np.random.Generator
 ) -> _Selection:
     spins, weights = table.spins, table.weights
     dense = maximise_with_missing(spins, weights, rng, penalty=spins.shape[1])
-    filled = Completion(spins, weights, most=256).update(*dense, rng)
-    return _select(filled.rows, filled.weights, filled.seen, gamma, rule)
+    filled = Completion(spins, weights, _COMPLETIONS).update(*dense, rng)
+    together = seen_together(filled.seen.view(np.int8), filled.weights)
+    own = np.diag(together)[:, None]
+    shown = together / np.where(own, own, 1)
+    return _select(
+        filled.rows, filled.weights, gamma, rule, filled.seen, shown
+    )
 
 # %% ../../nbs/learning/09_sparse.ipynb #14d65f4e
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -153,17 +158,16 @@ class SparseFit(Fit):
 
     def _details(self) -> list[str]:
         names = spin_names(self.model)
+        rule = self.rule.upper()
         lines = [
-            f"Edges chosen with gamma = {self.gamma:g} and the {self.rule.upper()} rule"
+            f"Edges chosen with gamma = {self.gamma:g} and the {rule} rule"
         ]
         for columns, remark in [
             (self.constant, "Constant, so without edges"),
             (self.twins, "Near copies, which share their edges"),
         ]:
-            if len(columns):
-                lines.append(
-                    f"{remark}: {listing([names[j] for j in columns])}"
-                )
+            if listed := [names[j] for j in columns]:
+                lines.append(f"{remark}: {listing(listed)}")
         return lines
 
 # %% ../../nbs/learning/09_sparse.ipynb #4d9aaf85
@@ -217,23 +221,21 @@ def fit_sparse(
     if (rule := str(rule).lower()) not in ("and", "or"):
         raise ValueError(f"rule must be 'and' or 'or', not {rule!r}")
     table, rng = as_spins(data, sample_weight, counts=counts), repeatable(rng)
-    spins, weights = table.spins, table.weights
-    n_rows, n_spins = spins.shape
+    n_rows, n_spins = table.spins.shape
+    for_gaps = (320 * n_spins + 8 * n_rows) * table.has_missing
     require_memory(
-        n_spins
-        * (80 * n_spins + (320 * n_spins + 8 * n_rows) * table.has_missing),
+        n_spins * (80 * n_spins + for_gaps),
         f"A sparse fit of {n_rows:,} rows of {n_spins:,} spins",
         "Use fewer columns, or fit_tree.",
     )
     if table.has_missing:
         found = _select_with_gaps(table, gamma, rule, rng)
     else:
+        spins, weights = table.spins, table.weights
         if not weights.all():
-            spins, weights = (
-                spins[np.flatnonzero(weights)],
-                weights[weights > 0],
-            )
-        found = _select(*merge_repeats(spins, weights)[:2], None, gamma, rule)
+            spins = spins[np.flatnonzero(weights)]
+        rows, weights, _ = merge_repeats(spins, weights[weights > 0])
+        found = _select(rows, weights, gamma, rule)
     J, h, refitted = found.couplings, found.field, None
     if not raw:
         J, h, refitted = match_joint(J, h, table, PENALTY, rng)
