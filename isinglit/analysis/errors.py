@@ -38,7 +38,8 @@ from isinglit.analysis.resampling import (
 from ..compute.limits import require_memory
 from ..compute.randomness import Seed, repeatable
 from ..compute.threads import serial_blas, thread_count
-from ..data.spins import Rows, Table, TableLike, as_spins, merge_repeats
+from ..data.repeats import merge_repeats
+from ..data.spins import Rows, Table, TableLike, as_spins
 from ..families.statistics import IsingStatistics
 from ..learning.fit import Fit, PlainFit, provenance
 from ..learning.missing import impute, seen_together

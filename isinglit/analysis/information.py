@@ -14,7 +14,8 @@ from scipy import sparse
 from .resampling import BLOCK
 from ..compute.limits import progress_bar
 from ..compute.threads import blocks, thread_map
-from ..data.spins import Rows, merge_repeats
+from ..data.repeats import merge_repeats
+from ..data.spins import Rows
 from ..model.exact import all_states, probabilities
 from ..model.ising import IsingModel
 

@@ -47,7 +47,7 @@ def _as_times(values: object, name: str) -> np.ndarray:
         raise ValueError(f"{name} must be finite: drop any padding")
     return times
 
-
+# %% ../../nbs/recordings/01_binning.ipynb #9715770a
 def _as_trains(
     times: Trains, units: ArrayLike | None
 ) -> dict[Hashable, np.ndarray]:
@@ -59,12 +59,8 @@ def _as_trains(
             raise ValueError(
                 f"units needs a label for each of {len(flat):,} spikes"
             )
-        return {
-            unit: flat[rows]
-            for unit, rows in labels.groupby(
-                labels, observed=False
-            ).indices.items()
-        }
+        spikes = labels.groupby(labels, observed=False).indices
+        return {unit: flat[rows] for unit, rows in spikes.items()}
     if isinstance(times, pd.DataFrame):
         raise ValueError(
             "pass a frame's columns: bin_spikes(f.time, width, units=f.unit)"
@@ -92,21 +88,15 @@ def _span(
     """The first bin's left edge, and the number of bins."""
     if not 0 < width < np.inf:
         raise ValueError(f"width must be a positive number: {width!r}")
-    ends = [
-        float(f(times))
-        for times in trains
-        if len(times)
-        for f in (np.min, np.max)
-    ]
+    ends = [float(f(t)) for t in trains if len(t) for f in (np.min, np.max)]
     if not ends:
         raise ValueError("there are no spikes to bin")
     if start is None:
         start = float(np.floor(_position(min(ends), 0, width)) * width)
     if not np.isfinite([start, stop or 0]).all():
         raise ValueError(f"start and stop must be finite: {start}, {stop}")
-    last = np.floor(
-        _position(max(ends) if stop is None else stop, start, width)
-    )
+    end = max(ends) if stop is None else stop
+    last = np.floor(_position(end, start, width))
     if (n_bins := int(last) + (stop is None)) < 1:
         raise ValueError(
             f"no whole bin of width {width:g} lies between start and stop"
@@ -185,16 +175,14 @@ def bin_spikes(
     for row, train in zip(fired, trains.values(), strict=True):
         bins = _position(train, start, width)
         row[bins[(bins >= 0) & (bins < n_bins)].astype(int)] = 1
-    edges = pd.Index(
-        start + width * np.arange(n_bins, dtype=float), name="time"
-    )
-    table = pd.DataFrame(fired.T, edges, list(trains), copy=False)
+    edges = start + width * np.arange(n_bins, dtype=float)
+    index = pd.Index(edges, name="time")
+    table = pd.DataFrame(fired.T, index, list(trains), copy=False)
     for unit, intervals in (observed or {}).items():
         if unit not in trains:
             raise ValueError(
                 f"observed names a unit with no spike train: {unit!r}"
             )
-        table[unit] = table[unit].where(
-            _watched(intervals, start, width, n_bins)
-        )
+        watched = _watched(intervals, start, width, n_bins)
+        table[unit] = table[unit].where(watched)
     return table

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from ..compute.limits import require_memory
 from ..compute.randomness import Seed, repeatable
-from ..compute.threads import serial_blas, thread_map
+from ..compute.threads import serial_blas
 from ..data.coding import Coding
 from ..data.spins import Table, TableLike, as_spins
-from ..learning.checks import compare_shares, plot_counts
+from ..learning.checks import as_model, chance_limit, plot_counts
 from ..learning.fit import Fit, Report
 from ..learning.missing import fill_in
 from ..learning.scores import folds
@@ -35,126 +35,20 @@ from isinglit.recordings.information import (
     as_sample,
     multi_information,
 )
+from isinglit.recordings.synchrony import (
+    count_table,
+    firing_rates,
+    triplet_table,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-# %% ../../nbs/recordings/06_diagnostics.ipynb #b17da615
-def _dispersion(
-    shares: np.ndarray, sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The variance seen, and the binomial's, from (stretches, events) shares."""
-    p = sizes @ shares / sizes.sum()
-    return sizes @ (shares - p) ** 2 / (np.count_nonzero(sizes) - 1), p * (
-        1 - p
-    )
-
-# %% ../../nbs/recordings/06_diagnostics.ipynb #bbf82a3c
-def _rates(sample: Sample) -> np.ndarray:
-    return (
-        np.array([sample.weights[on].sum() for on in sample.fired])
-        / sample.weights.sum()
-    )
-
-
-def _counts(data: Sample, draws: Sample) -> "pd.DataFrame":
-    import pandas as pd
-
-    d, sizes = len(data.fired), np.bincount(data.stretches, data.weights)
-    table = np.zeros((len(sizes), d + 1))
-    np.add.at(table, (data.stretches, data.fired.sum(axis=0)), data.weights)
-    seen, binomial = _dispersion(table / (sizes[:, None] + 1e-300), sizes)
-    ratios = pd.Series(seen) / binomial
-    factors = ratios.fillna(ratios.mean()).fillna(1).clip(lower=1).to_numpy()
-    p = table.sum(axis=0) / sizes.sum()
-    q = np.bincount(draws.fired.sum(axis=0), minlength=d + 1) / len(
-        draws.weights
-    )
-    independent = np.ones(1)
-    for rate in _rates(data):
-        independent = np.convolve(independent, [1 - rate, rate])
-    gap = compare_shares(p, q, sizes.sum() / factors, len(draws.weights)).gap
-    frame = pd.DataFrame(
-        {"observed": p, "predicted": q, "independent": independent}
-    )
-    return frame.assign(gap=gap, dispersion=factors).rename_axis("active")
-
-# %% ../../nbs/recordings/06_diagnostics.ipynb #cc5c7fb2
-def _rates_with(
-    i: int, fired: np.ndarray, sample: Sample
-) -> tuple[np.ndarray, float, float]:
-    """p_ijk for j, k >= i; and the two variances, summed over i < j < k."""
-    sizes, m = (
-        np.bincount(sample.stretches, sample.weights),
-        fired.shape[1] - i,
-    )
-    shares, on = np.zeros((len(sizes), m, m)), np.flatnonzero(fired[:, i])
-    for s in np.unique(stretches := sample.stretches[on]):
-        bins = on[stretches == s]
-        rows = fired[bins, i:] * np.sqrt(
-            sample.weights[bins, None] / sizes[s], dtype="f4"
-        )
-        shares[s] = rows.T @ rows
-    j, k = np.triu_indices(m - 1, 1)
-    seen, binomial = _dispersion(shares[:, j + 1, k + 1], sizes)
-    return (
-        np.pad(np.average(shares, 0, sizes), (i, 0)),
-        seen.sum(),
-        binomial.sum(),
-    )
-
-
-def _triplet_moments(
-    sample: Sample, units: np.ndarray, triples: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """p_ijk, the connected correlations, and their one dispersion."""
-    fired = np.ascontiguousarray(sample.fired[units].T)
-    parts = thread_map(
-        lambda i: _rates_with(i, fired, sample), range(len(units))
-    )
-    (p, seen, binomial), (i, j, k) = (
-        map(np.array, zip(*parts, strict=True)),
-        triples,
-    )
-    a, b, c = p[i, i, i], p[j, j, j], p[k, k, k]
-    connected = p[i, j, k] - a * p[j, j, k] - b * p[i, i, k] - c * p[i, i, j]
-    return (
-        p[i, j, k],
-        connected + 2 * a * b * c,
-        max(1, seen.sum() / (binomial.sum() or 1)),
-    )
-
-# %% ../../nbs/recordings/06_diagnostics.ipynb #f7ad9844
-_MOST_UNITS = 100
-
-
-def _triplets(
-    data: Sample, draws: Sample, names: np.ndarray, rng: np.random.Generator
-) -> "pd.DataFrame":
-    import pandas as pd
-
-    units = np.sort(rng.permutation(len(names))[:_MOST_UNITS])
-    i, j, k = np.ogrid[(slice(len(units)),) * 3]
-    triples = np.array(np.nonzero((i < j) & (j < k)))
-    (p, observed, factor), (q, predicted, _) = (
-        _triplet_moments(s, units, triples) for s in (data, draws)
-    )
-    labels = dict(
-        zip(["unit_1", "unit_2", "unit_3"], names[units[triples]], strict=True)
-    )
-    return pd.DataFrame(labels).assign(
-        observed=observed,
-        predicted=predicted,
-        observed_rate=p,
-        predicted_rate=q,
-        gap=compare_shares(
-            p, q, data.weights.sum() / factor, len(draws.weights)
-        ).gap,
-        dispersion=factor,
-    )
-
 # %% ../../nbs/recordings/06_diagnostics.ipynb #46b8d6e4
+_WORST_ERROR = 0.5  # of a share; beyond it, 0 and 1 cannot be told apart
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class RecordingCheck(Report):
     """A model's predictions beside a recording.
@@ -197,8 +91,8 @@ class RecordingCheck(Report):
 
     def _information_line(self) -> str:
         table = self.information
-        # With a larger error, shares of 0 and 1 cannot be told apart.
-        if (sampled := table[table.reliable & (table.std_error < 0.5)]).empty:
+        sampled = table[table.reliable & (table.std_error < _WORST_ERROR)]
+        if sampled.empty:
             return (
                 "Multi-information: too little to measure with this many bins."
             )
@@ -214,7 +108,7 @@ class RecordingCheck(Report):
         lines = [
             f"Active units: the largest gap is at {k}, with {worst.observed:.3g} of the bins against "
             f"{worst.predicted:.3g}: {abs(worst.gap):.1f} standard errors "
-            f"(a true model seldom passes {-ndtri(0.025 / len(self.counts)):.1f}).",
+            f"(a true model seldom passes {chance_limit(len(self.counts)):.1f}).",
             f"Triplets: {np.mean(gaps > 3):.1%} of {len(gaps):,} are over 3 standard errors out "
             f"(a true model has about {2 * ndtr(-3):.1%}).",
             self._information_line(),
@@ -248,14 +142,12 @@ class RecordingCheck(Report):
         import matplotlib.pyplot as plt
 
         if axes is None:
-            axes = plt.subplots(2, 2, figsize=(7.5, 6), layout="constrained")[
-                1
-            ]
+            figure = plt.figure(figsize=(7.5, 6), layout="constrained")
+            axes = figure.subplots(2, 2)
         count, triplet, share, heat = row = panels(axes, 4, (0, 0))
         _plot_counts(self.counts, count)
-        plot_agreement(
-            self.triplets.observed, self.triplets.predicted, triplet
-        )
+        found = self.triplets
+        plot_agreement(found.observed, found.predicted, triplet)
         triplet.set_title("connected triplet correlations")
         triplet.locator_params(nbins=4)
         _plot_information(self.information, share)
@@ -266,42 +158,23 @@ class RecordingCheck(Report):
 def _plot_counts(counts: "pd.DataFrame", ax: "Axes") -> None:
     seen = counts[["observed", "predicted"]].to_numpy()
     shown = counts.loc[: np.flatnonzero(seen.any(axis=1))[-1]]
-    plot_counts(
-        shown.observed,
-        ax,
-        predicted=shown.predicted,
-        independent=shown.independent,
-    )
-    ax.set(
-        title="active units",
-        xlabel="active units",
-        ylabel="share of bins",
-        ylim=(seen[seen > 0].min() / 2, 1.5),
-    )
+    plot_counts(shown.observed, ax, **shown[["predicted", "independent"]])
+    ax.set(title="active units", xlabel="active units", ylabel="share of bins")
+    ax.set_ylim(seen[seen > 0].min() / 2, 1.5)
 
 
 def _plot_information(information: "pd.DataFrame", ax: "Axes") -> None:
     for reliable, part in information.groupby("reliable"):
         colour, label = ("C0", None) if reliable else ("0.6", "too few bins")
-        ax.errorbar(
-            part.index,
-            part.share,
-            2 * part.std_error,
-            fmt="o",
-            color=colour,
-            label=label,
-        )
+        points = part.index, part.share, 2 * part.std_error
+        ax.errorbar(*points, fmt="o", color=colour, label=label)
     if not information.reliable.all():
         ax.legend(loc="lower left")
     ax.set_ylim(min(0, ax.get_ylim()[0]), max(1.1, ax.get_ylim()[1]))
     ax.margins(x=0.2)
     ax.axhline(1, color="0.5", linewidth=0.8, zorder=0)
-    ax.set(
-        title="multi-information",
-        xticks=information.index,
-        xlabel="units in a group",
-        ylabel="share captured",
-    )
+    ax.set(title="multi-information", xticks=information.index)
+    ax.set(xlabel="units in a group", ylabel="share captured")
 
 
 def _plot_heat(heat: "pd.DataFrame", ax: "Axes") -> None:
@@ -313,23 +186,16 @@ def _plot_heat(heat: "pd.DataFrame", ax: "Axes") -> None:
     ax.set(title="heat capacity", xlabel="temperature", ylabel="per unit")
 
 # %% ../../nbs/recordings/06_diagnostics.ipynb #9e34bbe8
-_FEWEST_DRAWS, _MOST_DRAWS = 50_000, 200_000  # the gaps allow for their number
-
-
 def _dealt(table: Table, law: Law, rng: np.random.Generator) -> Sample:
     """Complete rows, each in a fold and a stretch."""
     rows = np.flatnonzero((table.weights > 0) & table.spins[:].any(axis=1))
-    if (
-        len(rows) if table.counts is None else table.counts[rows].sum()
-    ) < STRETCHES:
+    n_bins = len(rows) if table.counts is None else table.counts[rows].sum()
+    if n_bins < STRETCHES:
         raise ValueError(
             f"a recording needs at least {STRETCHES} bins to be checked"
         )
-    weights, stretch = (
-        table.weights[rows],
-        np.arange(len(rows)) * STRETCHES // len(rows),
-    )
-    fold = rng.integers(FOLDS, size=len(rows))
+    stretch = np.arange(len(rows)) * STRETCHES // len(rows)
+    weights, fold = table.weights[rows], rng.integers(FOLDS, size=len(rows))
     if table.counts is not None:
         dealt = np.array([held for _, held in folds(table, STRETCHES, rng)])
         stretch, rows = np.nonzero(dealt)
@@ -343,6 +209,24 @@ def _dealt(table: Table, law: Law, rng: np.random.Generator) -> Sample:
     return Sample(np.ascontiguousarray(spins.T > 0), weights, fold, stretch)
 
 # %% ../../nbs/recordings/06_diagnostics.ipynb #9018a995
+_DRAWS_PER_BIN, _FEWEST_DRAWS, _MOST_DRAWS = 4, 50_000, 200_000
+
+
+def _check(
+    model: IsingModel, table: Table, T: ArrayLike, rng: np.random.Generator
+) -> RecordingCheck:
+    law, chooser = Law.of(model), np.random.default_rng(rng.integers(2**63))
+    data = _dealt(table, law, rng)
+    heat = heat_capacity(model, T, firing_rates(data), rng)
+    wanted = _DRAWS_PER_BIN * data.weights.sum()
+    n_draws = int(np.clip(wanted, _FEWEST_DRAWS, _MOST_DRAWS))
+    draws = as_sample(rows := np.asarray(model.sample(n_draws, rng)))
+    triplets = triplet_table(data, draws, model.names, chooser)
+    shares = multi_information(data, law, rows[:_FEWEST_DRAWS], chooser)
+    counts = count_table(data, draws)
+    return RecordingCheck(counts, triplets, shares, heat, model.coding)
+
+# %% ../../nbs/recordings/06_diagnostics.ipynb #c0ecdfb2
 @serial_blas()
 def check_recording(
     fit: Fit | IsingModel,
@@ -384,39 +268,16 @@ def check_recording(
     >>> bool(check.counts.gap.abs().max() > 5)  # pairs cannot make these bursts
     True
     """
-    model, rng = fit.model if isinstance(fit, Fit) else fit, repeatable(rng)
-    if not isinstance(model, IsingModel):
-        raise TypeError(
-            f"fit must be a Fit or a model, not {type(fit).__name__}"
-        )
+    model = as_model(fit)
     if (d := model.n_spins) < 3:
         raise ValueError(
             f"triplets need at least three units, and the model has {d}"
         )
     table = as_spins(data, sample_weight, model.coding, counts=counts)
+    for_counts = 20 * STRETCHES * (table.counts is not None)
     require_memory(
-        len(table.spins)
-        * (6 * d + 100 + 20 * STRETCHES * (table.counts is not None)),
+        len(table.spins) * (6 * d + 100 + for_counts),
         f"Checking {len(table.spins):,} bins of {d:,} units",
         "Check a part of the recording.",
     )
-    chooser = np.random.default_rng(
-        rng.integers(2**63)
-    )  # the same for any model
-    sample = _dealt(table, Law.of(model), rng)
-    heat = heat_capacity(model, temperatures, _rates(sample), rng)
-    n_draws = int(
-        np.clip(4 * sample.weights.sum(), _FEWEST_DRAWS, _MOST_DRAWS)
-    )
-    rows = np.asarray(model.sample(n_draws, rng))
-    draws = as_sample(rows)
-    names = np.array(model.names, object) if model.names else np.arange(d)
-    return RecordingCheck(
-        counts=_counts(sample, draws),
-        triplets=_triplets(sample, draws, names, chooser),
-        information=multi_information(
-            sample, Law.of(model), rows[:_FEWEST_DRAWS], chooser
-        ),
-        heat_capacity=heat,
-        coding=model.coding,
-    )
+    return _check(model, table, temperatures, repeatable(rng))

@@ -39,14 +39,11 @@ def _capacity(
 ) -> tuple[float, float]:
     """C, and its standard error."""
     if model.n_spins <= _MOST_EXACT:
-        logs = [
-            _at(model, beta * (1 + k * _STEP)).log_partition()
-            for k in (-1, 0, 1)
-        ]
+        betas = beta * (1 + _STEP * np.arange(-1, 2))
+        logs = [_at(model, b).log_partition() for b in betas]
         return max(np.diff(logs, 2)[0] / _STEP**2, 0), 0
-    H = beta * Law.of(model).log_weights(
-        draw(_at(model, beta), _DRAWS, 1, rng)
-    )
+    rows = draw(_at(model, beta), _DRAWS, 1, rng)
+    H = beta * Law.of(model).log_weights(rows)
     squares = (H - H.mean()) ** 2
     return squares.mean(), squares.std() / _DRAWS**0.5
 
@@ -73,7 +70,8 @@ def heat_capacity(
         for k in reversed(range(len(T))):
             found[k] = _capacity(model, 1 / T[k], rng)
             bar.update()
-    gaps = logit(rates.clip(1e-12, 1 - 1e-12)) / T[:, None]
+    varies = (rates > 0) & (rates < 1)  # a constant unit adds nothing
+    gaps = logit(np.where(varies, rates, 0.5)) / T[:, None]
     columns = {
         "predicted": found[:, 0] / model.n_spins,
         "std_error": found[:, 1] / model.n_spins,

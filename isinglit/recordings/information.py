@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import digamma, exp1, softmax
 
 from ..compute.threads import blocks, thread_map
-from ..data.spins import merge_repeats
+from ..data.repeats import merge_repeats
 from ..model.exact import Law, all_states, log_weights
 
 if TYPE_CHECKING:
@@ -24,15 +24,17 @@ def surprise(hits: np.ndarray, n_rows: float) -> np.ndarray:
     return digamma(n_rows + 1) - digamma(hits + 1)
 
 # %% ../../nbs/recordings/02_information.ipynb #3ed73ce2
+_TINY = 1e-300  # stands for a probability of zero under a logarithm
+_ROUNDING = 1e-12  # keeps a probability below 1
+
+
 def _tail(q: np.ndarray, n_rows: float) -> np.ndarray:
     """-log q - L_N(q), with the sum taken as an integral."""
-    return exp1(-(n_rows + 0.5) * np.log1p(-q.clip(1e-300, 1 - 1e-12)))
+    return exp1(-(n_rows + 0.5) * np.log1p(-q.clip(_TINY, 1 - _ROUNDING)))
 
 # %% ../../nbs/recordings/02_information.ipynb #d7ad682a
-FOLDS, STRETCHES = (
-    10,
-    40,
-)  # forty values give a standard error to about a tenth
+FOLDS = 10  # a convention
+STRETCHES = 40  # forty values give a standard error to about a tenth
 
 
 class Sample(NamedTuple):
@@ -55,90 +57,77 @@ class Sample(NamedTuple):
 def as_sample(spins: np.ndarray) -> Sample:
     """Independent rows of equal weight."""
     order, fired = np.arange(len(spins)), np.ascontiguousarray(spins.T > 0)
-    return Sample(
-        fired,
-        np.ones(len(spins)),
-        order % FOLDS,
-        order * STRETCHES // len(spins),
-    )
+    stretches = order * STRETCHES // len(spins)
+    return Sample(fired, np.ones(len(spins)), order % FOLDS, stretches)
 
 # %% ../../nbs/recordings/02_information.ipynb #fe355d16
+def _averaged(W: np.ndarray, u: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The sum of the group's laws under the fields `u`, one for each draw."""
+    half = u.shape[1] // 2
+    A, B = (
+        softmax(v @ all_states(v.shape[1]).T, axis=1)
+        for v in (u[:, :half], u[:, half:])
+    )
+    W = W.reshape(2**half, -1) + _TINY
+    return (W * (A.T * (shares / np.sum(A @ W * B, axis=1)) @ B)).ravel()
+
+# %% ../../nbs/recordings/02_information.ipynb #d3fec162
+_DRAWS_AT_ONCE = 4096  # it affects only speed and rounding
+
+
 def marginal(
     law: Law, draws: np.ndarray, shares: np.ndarray, group: np.ndarray
 ) -> np.ndarray:
     """The law of the group's patterns, in the order of `all_states`."""
-    (J, h, V), half = law, len(group) // 2
+    (J, h, V), states = law, all_states(len(group))
     rest = np.setdiff1d(np.arange(len(h)), group)
-    states, a, b = (
-        all_states(len(group)),
-        all_states(half),
-        all_states(len(group) - half),
-    )
-    H, ups = (
-        log_weights(J[group][:, group], 0 * h[group], states),
-        (states > 0).sum(axis=1),
-    )
+    H = log_weights(J[group][:, group], 0 * h[group], states)
     others = (draws[:, rest] > 0).sum(axis=1) * (V is not None)
-    found, pull = np.zeros((len(a), len(b))), J[rest][:, group]
+    found, ups = np.zeros(len(H)), (states > 0).sum(axis=1)
     for k in np.unique(others):
-        W = (
-            softmax(H if V is None else H + V[k + ups]).reshape(found.shape)
-            + 1e-300
-        )
+        W = softmax(H if V is None else H + V[k + ups])
         chosen = np.flatnonzero(others == k)
-        for rows in (chosen[part] for part in blocks(len(chosen), 4096)):
-            u = draws[rows][:, rest] @ pull + h[group]
-            A, B = (
-                softmax(u[:, :half] @ a.T, axis=1),
-                softmax(u[:, half:] @ b.T, axis=1),
-            )
-            found += W * (A.T * (shares[rows] / np.sum(A @ W * B, axis=1)) @ B)
-    return found.ravel() / shares.sum()
+        for part in blocks(len(chosen), _DRAWS_AT_ONCE):
+            u = draws[chosen[part]][:, rest] @ J[rest][:, group] + h[group]
+            found += _averaged(W, u, shares[chosen[part]])
+    return found / shares.sum()
 
 # %% ../../nbs/recordings/02_information.ipynb #8bce468c
 def _scores(data: Sample, group: np.ndarray, Q: np.ndarray) -> np.ndarray:
     """For each stretch: its weight, three summed surprises, and its unseen weight."""
     kinds, kind = np.unique(data.patterns(group), return_inverse=True)
     cell = data.folds * len(kinds) + kind
-    table = np.bincount(cell, data.weights, FOLDS * len(kinds)).reshape(
-        FOLDS, -1
-    )
+    table = np.bincount(cell, data.weights, FOLDS * len(kinds))
+    table = table.reshape(FOLDS, -1)
     rests = (table.sum(axis=0) - table).clip(0)
     sizes = rests.sum(axis=1, keepdims=True)
     own = surprise(rests, sizes) + Q @ _tail(Q, sizes.mean())
     bits = kinds[:, None] >> np.arange(len(group)) & 1
     rates = np.average(bits, 0, table.sum(axis=0)).clip(0, 1)
-    independent = -np.log(np.where(bits, rates, 1 - rates) + 1e-300).sum(
-        axis=1
-    )
-    terms = (
-        1,
-        independent[kind],
-        -np.log(Q[kinds] + 1e-300)[kind],
-        own.ravel()[cell],
-        (rests < 1e-9).ravel()[cell],
-    )
-    return np.transpose(
-        [np.bincount(data.stretches, data.weights * t) for t in terms]
-    )
+    apart = -np.log(np.where(bits, rates, 1 - rates) + _TINY).sum(axis=1)
+    model, unseen = -np.log(Q[kinds] + _TINY), rests == 0
+    terms = 1, apart[kind], model[kind], own.take(cell), unseen.take(cell)
+    sums = [np.bincount(data.stretches, data.weights * t) for t in terms]
+    return np.transpose(sums)
 
 # %% ../../nbs/recordings/02_information.ipynb #b12c73d7
+_MOST_UNSEEN = 0.1
+
+
 def _share(scores: np.ndarray) -> dict[str, float]:
     """The summary of (groups, stretches, 5) scores."""
     weight, independent, model, own, unseen = scores[:, scores[0, :, 0] > 0].T
     total, captured, n = independent - own, independent - model, weight.sum()
     share = captured.sum() / total.sum() if total.sum() > 0 else np.nan
     misfits = ((captured - share * total).sum(axis=k) for k in (0, 1))
-    spread = np.sqrt(
-        sum(len(e) * e.var(ddof=1) for e in misfits if len(e) > 1)
-    )
+    variance = sum(len(e) * e.var(ddof=1) for e in misfits if len(e) > 1)
     return {
         "total_bits": total.sum() / n / np.log(2),
         "captured_bits": captured.sum() / n / np.log(2),
         "share": share,
-        "std_error": spread / total.sum(),
+        "std_error": np.sqrt(variance) / total.sum(),
         "unseen": unseen.sum() / n,
-        "reliable": 10 * unseen.sum() < total.sum(),
+        "reliable": unseen.sum() < _MOST_UNSEEN * total.sum(),
     }
 
 # %% ../../nbs/recordings/02_information.ipynb #f7ec3b8e
@@ -156,14 +145,11 @@ def multi_information(
 
     def score(group: np.ndarray) -> np.ndarray:
         some = slice(1 if len(group) == d else None)
-        return _scores(
-            data, group, marginal(law, rows[some], shares[some], group)
-        )
+        Q = marginal(law, rows[some], shares[some], group)
+        return _scores(data, group, Q)
 
     for size in [k for k in _SIZES if k < d] + [d] * (d <= _MOST_WHOLE):
-        groups = [
-            rng.choice(d, size, replace=False)
-            for _ in range(_GROUPS if size < d else 1)
-        ]
+        count = _GROUPS if size < d else 1
+        groups = [rng.choice(d, size, replace=False) for _ in range(count)]
         found[size] = _share(np.array(list(thread_map(score, groups))))
     return pd.DataFrame.from_dict(found, orient="index").rename_axis("units")

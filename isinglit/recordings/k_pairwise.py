@@ -13,12 +13,12 @@ from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax, softmax
+from scipy.special import log_softmax
 
 from ..compute.limits import progress_bar, require_memory
 from ..compute.randomness import Seed, repeatable
-from ..compute.threads import blocks, serial_blas, thread_map
-from ..data.spins import Table, TableLike, as_spins, merge_repeats
+from ..compute.threads import serial_blas
+from ..data.spins import Table, TableLike, as_spins
 from ..families.statistics import IsingStatistics
 from ..learning.conditionals import PENALTY, moments
 from ..learning.fit import PlainFit, provenance
@@ -28,9 +28,9 @@ from isinglit.learning.pseudolikelihood import (
     check_options,
     fit_pseudolikelihood,
 )
-from ..model.exact import MAX_ENUMERATED, Enumeration, Law, all_states
-from ..model.glauber import Dynamics
+from ..model.exact import MAX_ENUMERATED, Enumeration, Law
 from .potential import KPairwiseModel, detrend
+from .slices import Chains, Listing, Slices, active, merged
 
 # %% ../../nbs/recordings/04_k_pairwise.ipynb #59b903cb
 def log_count_law(histogram: np.ndarray) -> np.ndarray:
@@ -42,129 +42,19 @@ def log_count_law(histogram: np.ndarray) -> np.ndarray:
     return log_softmax(near.max(axis=1))
 
 # %% ../../nbs/recordings/04_k_pairwise.ipynb #460aea36
-def _count(rows: np.ndarray) -> np.ndarray:
-    return (rows > 0).sum(axis=1)
-
-
-class _Slices:
-    def __init__(self, rows: np.ndarray, logs: np.ndarray) -> None:
-        order = np.argsort(counts := _count(rows), kind="stable")
-        self.rows, self.counts = rows[order], counts[order]
-        self.held, self._starts, self._sizes = np.unique(
-            self.counts, return_index=True, return_counts=True
-        )
-        self.logs = logs[order]
-        self.log_sums, _ = self.tilt(np.zeros(len(rows)))
-        self.logs -= self.log_sums.repeat(self._sizes)
-
-    def tilt(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The log of each slice's mean of exp(scores), and the new weights."""
-        logs = self.logs + scores
-        top = np.maximum.reduceat(logs, self._starts)
-        weights = np.exp(logs - top.repeat(self._sizes))
-        sums = np.add.reduceat(weights, self._starts)
-        return top + np.log(sums), weights / sums.repeat(self._sizes)
-
-
-def _merged(
-    rows: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    distinct, total, _ = merge_repeats(rows, weights)
-    return distinct[:][total > 0], total[total > 0]
-
-# %% ../../nbs/recordings/04_k_pairwise.ipynb #b20a9006
-_MOST_LISTED = 16
-
-
-class _Listing:
-    """Every state of the model, with its exact weight."""
-
-    def __init__(self, n_spins: int) -> None:
-        self.states = all_states(n_spins)
-
-    def follow(self, law: Law) -> None:
-        self.slices = _Slices(self.states, law.log_weights(self.states))
-        self.log_sums = self.slices.log_sums
-
-# %% ../../nbs/recordings/04_k_pairwise.ipynb #e37e4588
-def _log_sums(law: Law, slices: _Slices) -> np.ndarray:
-    """log Z_k for every k, up to a constant, from draws in every slice."""
-    J, h = np.asarray(law.couplings, np.float32), law.field.astype(np.float32)
-    single, d = Law(J, h, law.potential), len(h)
-
-    def flows(part: slice) -> np.ndarray:
-        x = slices.rows[part].astype(np.float32)
-        flips = 1 / (
-            1 + np.exp((2 * x * single.local_fields(x)).clip(-60, 60))
-        )
-        sides = (
-            np.einsum("ni,ni->n", flips, 1 + sign * x) / 2 for sign in (-1, 1)
-        )
-        shares, counts = np.exp(slices.logs[part]), slices.counts[part]
-        return np.array(
-            [np.bincount(counts, shares * s, d + 1) for s in sides]
-        )
-
-    up, down = np.sum(
-        list(thread_map(flows, blocks(len(slices.rows), 2**17 // d + 1))),
-        axis=0,
+def _pool(
+    slices: Slices, rows: np.ndarray, weights: np.ndarray, share: float
+) -> Slices:
+    """The slices that hold data, with a `share` of each from the model."""
+    histogram = np.bincount(active(rows), weights, rows.shape[1] + 1)
+    used = histogram[slices.counts] > 0
+    if share == 1:
+        return Slices(slices.rows[used], slices.logs[used])
+    own = np.log((1 - share) * weights / histogram[active(rows)])
+    return Slices(
+        np.vstack([slices.rows[used], rows]),
+        np.r_[slices.logs[used] + np.log(share), own],
     )
-    return np.r_[0, np.log(up[:-1] / down[1:]).cumsum()] - law.potential
-
-# %% ../../nbs/recordings/04_k_pairwise.ipynb #2932a68a
-_SWEEPS = 8  # a round; the chains carry on from one round to the next
-
-
-class _Chains:
-    """Draws from every slice, which follow the model as it changes."""
-
-    def __init__(
-        self,
-        law: Law,
-        data: np.ndarray,
-        log_pi: np.ndarray,
-        n: int,
-        rng: np.random.Generator,
-    ) -> None:
-        d, k = len(law.field), np.arange(len(law.field) + 1)
-        wanted = 3 * softmax(log_pi + np.log(k * (d - k) + 1)) + 1 / (d + 1)
-        self.sizes, self.rng = np.ceil(n * wanted / 4).astype(int), rng
-        ramps = rng.permuted(
-            np.where(k[:-1] < k.repeat(8)[:, None], 1, -1), axis=1
-        )
-        rows = np.vstack([data, ramps.astype(np.int8)])
-        self.law, self.slices = law, _Slices(rows, np.zeros(len(rows)))
-        self.log_sums = _log_sums(
-            law._replace(potential=np.zeros(d + 1)), self.slices
-        )
-
-    def _resample(self, shares: np.ndarray) -> np.ndarray:
-        """Each slice's shares add up to 1, so slice k spans k to k + 1."""
-        marks = [
-            k + (np.arange(n) + self.rng.uniform(0.01, 0.99)) / n
-            for k, n in enumerate(self.sizes)
-        ]
-        return self.slices.rows[
-            shares.cumsum()[:-1].searchsorted(np.concatenate(marks))
-        ]
-
-    def follow(self, law: Law) -> None:
-        change = Law(
-            law.couplings - self.law.couplings, law.field - self.law.field
-        )
-        gains, shares = self.slices.tilt(change.log_weights(self.slices.rows))
-        rows = self._resample(shares)
-        spare = rows[self.sizes.cumsum() - 1]
-        even = law._replace(
-            potential=np.log(self.sizes) - self.log_sums - gains
-        )
-        Dynamics.of(even).run(rows, _SWEEPS, self.rng)
-        empty = np.bincount(_count(rows), minlength=len(spare)) == 0
-        rows, weights = _merged(
-            np.vstack([rows, spare[empty]]), np.ones(len(rows) + empty.sum())
-        )
-        self.law, self.slices = law, _Slices(rows, np.log(weights))
-        self.log_sums = _log_sums(even, self.slices)
 
 # %% ../../nbs/recordings/04_k_pairwise.ipynb #5547e4a8
 _FIELD_PENALTY = 0.1
@@ -173,31 +63,17 @@ _FIELD_PENALTY = 0.1
 def _pull(theta: np.ndarray, d: int, penalty: float) -> np.ndarray:
     """The gradient of minus the log prior."""
     pairs, fields = theta[:-d], theta[-d:]
-    return np.r_[
-        penalty * (pairs - pairs.mean()),
-        _FIELD_PENALTY * (fields - fields.mean()),
-    ]
-
-
-def _pool(
-    slices: _Slices, rows: np.ndarray, weights: np.ndarray, share: float
-) -> _Slices:
-    """The slices that hold data, with a `share` of each from the model."""
-    histogram = np.bincount(_count(rows), weights, rows.shape[1] + 1)
-    used = histogram[slices.counts] > 0
-    if share == 1:
-        return _Slices(slices.rows[used], slices.logs[used])
-    own = np.log((1 - share) * weights / histogram[_count(rows)])
-    return _Slices(
-        np.vstack([slices.rows[used], rows]),
-        np.r_[slices.logs[used] + np.log(share), own],
-    )
+    pairs, fields = pairs - pairs.mean(), fields - fields.mean()
+    return np.r_[penalty * pairs, _FIELD_PENALTY * fields]
 
 # %% ../../nbs/recordings/04_k_pairwise.ipynb #4d13d1df
+_TOLERANCE_IF_LISTED, _TOLERANCE = 0.01, 0.2
+
+
 def _step(
     theta: np.ndarray,
     statistics: IsingStatistics,
-    slices: _Slices,
+    slices: Slices,
     data: tuple[np.ndarray, np.ndarray],
     penalty: float,
     share: float,
@@ -205,83 +81,80 @@ def _step(
     """The best move from `theta`, and the gradient there."""
     (rows, weights), d, n = data, len(statistics.centre), data[1].sum()
     pool, target = _pool(slices, *data, share), n * statistics.mean(*data)
-    histogram = np.bincount(_count(rows), weights)
+    histogram = np.bincount(active(rows), weights)
 
     def objective(move: np.ndarray) -> tuple[float, np.ndarray]:
         logs, shares = pool.tilt(statistics.project(pool.rows, move[None])[0])
-        total = statistics.accumulate(
-            pool.rows, (histogram[pool.counts] * shares)[None]
-        )[0]
-        pull = share * _pull(theta + move, d, penalty)
-        value = (
-            histogram[pool.held] @ logs
-            - move @ target
-            + pull @ (theta + move) / 2
-        )
+        shares *= histogram[pool.counts]
+        total = statistics.accumulate(pool.rows, shares[None])[0]
+        pull = share * _pull(new := theta + move, d, penalty)
+        value = histogram[pool.held] @ logs - move @ target + pull @ new / 2
         return value + n, total - target + pull
 
-    rough = statistics.preconditioner(
-        moments(*data)[1] + np.sqrt(PENALTY / n) * np.eye(d)
-    )
-    tolerance = 0.01 if share == 1 else 0.2
+    covariance = moments(*data)[1] + np.sqrt(PENALTY / n) * np.eye(d)
+    rough = statistics.preconditioner(covariance)
+    tolerance = _TOLERANCE_IF_LISTED if share == 1 else _TOLERANCE
     move = minimise(objective, 0 * theta, lambda g: rough(g) / n, tolerance)
     return move, objective(0 * theta)[1]
 
 # %% ../../nbs/recordings/04_k_pairwise.ipynb #3bbcd882
-_REVERSALS, _AVERAGED, _MOST_ROUNDS = 3, 8, 200
+_REVERSALS, _AVERAGED, _MOST_ROUNDS, _SLOWEST = 3, 8, 200, 10
 
 
+def _slowness(filled: Completion) -> float:
+    pairs = np.average(filled.seen.mean(axis=1) ** 2, weights=filled.weights)
+    return 1 / max(pairs, 1 / _SLOWEST)
+
+
+def _complete(
+    filled: Completion, law: Law, rng: np.random.Generator
+) -> tuple[tuple[np.ndarray, np.ndarray], np.ndarray]:
+    """Complete rows with their weights, and the histogram of their counts."""
+    filled.update(law.couplings, law.field, rng, law.potential)
+    data = rows, weights = merged(filled.rows, filled.weights)
+    return data, np.bincount(active(rows), weights, len(law.field) + 1)
+
+# %% ../../nbs/recordings/04_k_pairwise.ipynb #2b02d1b6
 def _maximise(
     table: Table, law: Law, penalty: float, rng: np.random.Generator
 ) -> tuple[Law, np.ndarray]:
     """The likeliest law from this start, and its law of the count."""
-    filled, d = Completion(table.spins, table.weights), len(law.field)
-
-    def complete(law: Law) -> tuple[tuple[np.ndarray, np.ndarray], np.ndarray]:
-        filled.update(law.couplings, law.field, rng, law.potential)
-        rows, weights = _merged(filled.rows, filled.weights)
-        return (rows, weights), np.bincount(_count(rows), weights, d + 1)
-
-    data, histogram = complete(law)
+    filled = Completion(table.spins, table.weights)
+    data, histogram = _complete(filled, law, rng)
     source, share = _source(law, data, histogram, rng)
     statistics = IsingStatistics(v := moments(*data)[0])
     theta = statistics.pack(law.couplings, law.field + law.couplings @ v)
-    slow = 1 / max(
-        np.average(filled.seen.mean(axis=1) ** 2, weights=filled.weights), 0.1
-    )
+    slow, certain = _slowness(filled), share == 1 and not table.has_missing
     move, reversals, kept = 0 * theta, 0, []
     with progress_bar("Matching the moments") as bar:
         for rounds in count():
             source.follow(law := _unpack(statistics, theta))
             if table.has_missing:
-                data, histogram = complete(
-                    law._replace(
-                        potential=log_count_law(histogram) - source.log_sums
-                    )
+                V = log_count_law(histogram) - source.log_sums
+                data, histogram = _complete(
+                    filled, law._replace(potential=V), rng
                 )
-            last, (move, gradient) = (
-                move,
-                _step(theta, statistics, source.slices, data, penalty, share),
+            last, slices = move, source.slices
+            move, slope = _step(
+                theta, statistics, slices, data, penalty, share
             )
-            theta, reversals = theta + move, reversals + (gradient @ last >= 0)
-            certain = share == 1 and not table.has_missing
-            if (
-                certain
-                or reversals > _REVERSALS * slow
-                or rounds > _MOST_ROUNDS
-            ):
+            theta, reversals = theta + move, reversals + (slope @ last >= 0)
+            settled = certain or reversals > _REVERSALS * slow
+            if settled or rounds > _MOST_ROUNDS:
                 kept.append(np.r_[theta, histogram])
             if certain or len(kept) >= _AVERAGED * slow:
                 break
             bar.update()
-    if rounds > _MOST_ROUNDS and reversals <= _REVERSALS * slow:
+    if not settled:
         warnings.warn("the K-pairwise fit did not settle", RuntimeWarning, 4)
     theta, histogram = np.split(np.mean(kept, axis=0), [len(theta)])
-    return _finish(
-        _unpack(statistics, theta), source, log_count_law(histogram)
-    )
+    law = _unpack(statistics, theta)
+    return _finish(law, source, log_count_law(histogram))
 
-# %% ../../nbs/recordings/04_k_pairwise.ipynb #2b02d1b6
+# %% ../../nbs/recordings/04_k_pairwise.ipynb #18bd78c2
+_MOST_LISTED, _FEWEST_DRAWS, _MOST_CELLS = 16, 2**14, 2**23
+
+
 def _unpack(statistics: IsingStatistics, theta: np.ndarray) -> Law:
     J, b = statistics.unpack(theta)
     return Law(J, b - J @ statistics.centre)
@@ -292,19 +165,19 @@ def _source(
     data: tuple[np.ndarray, np.ndarray],
     histogram: np.ndarray,
     rng: np.random.Generator,
-) -> tuple[_Listing | _Chains, float]:
+) -> tuple[Listing | Chains, float]:
     """Where the model's states come from, and their share of the pool."""
     if (d := len(law.field)) <= _MOST_LISTED:
-        return _Listing(d), 1
-    n = int(max(2**14, min(histogram.sum(), 2**23 / d)))
-    return _Chains(law, data[0], log_count_law(histogram), n, rng), 0.5
+        return Listing(d), 1
+    n = int(max(_FEWEST_DRAWS, min(histogram.sum(), _MOST_CELLS / d)))
+    return Chains(law, data[0], log_count_law(histogram), n, rng), 0.5
 
 
 def _finish(
-    law: Law, source: _Listing | _Chains, log_pi: np.ndarray
+    law: Law, source: Listing | Chains, log_pi: np.ndarray
 ) -> tuple[Law, np.ndarray]:
     found = []
-    for _ in range(1 if isinstance(source, _Listing) else _AVERAGED):
+    for _ in range(1 if isinstance(source, Listing) else _AVERAGED):
         source.follow(law)
         found.append(source.log_sums)
     log_sums = np.mean(found, axis=0)
@@ -388,10 +261,9 @@ def fit_k_pairwise(
     start = fit_pseudolikelihood(table, raw=True, rng=rng).model
     law = Law(*as_dense((start.couplings, start.field)))
     J, h, V = detrend(*_maximise(table, law, penalty, rng))
+    V = np.asarray(V)
     return KPairwiseFit(
-        model=KPairwiseModel(
-            J, h, table.names, table.coding, potential=np.asarray(V)
-        ),
+        model=KPairwiseModel(J, h, table.names, table.coding, potential=V),
         method="K-pairwise likelihood",
         penalty=penalty,
         has_field=True,

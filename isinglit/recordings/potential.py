@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data.coding import Coding
-from ..data.spins import TableLike, as_spins, merge_repeats
+from ..data.repeats import merge_repeats
+from ..data.spins import TableLike, as_spins
 from ..model.conditionals import Given, as_row
 from ..model.exact import MAX_ENUMERATED, Enumeration, Law
 from ..model.ising import IsingModel
@@ -41,7 +42,7 @@ def _given(law: Law, row: np.ndarray) -> Law:
         J[rest][:, rest], h[rest] + J[rest] @ row, V[ups : ups + len(rest) + 1]
     )
 
-
+# %% ../../nbs/recordings/03_potential.ipynb #ca2225f8
 def _log_marginal_weights(law: Law, rows: np.ndarray) -> np.ndarray:
     found, gaps = law.log_weights(rows), (rows == 0).sum(axis=1)
     if gaps.max() > MAX_ENUMERATED:
@@ -106,23 +107,18 @@ class KPairwiseModel(IsingModel):
     @cached_property
     def solver(self) -> Enumeration | None:
         """The `Enumeration` for this model; None past 30 spins."""
-        return (
-            Enumeration(*Law.of(self))
-            if self.n_spins <= MAX_ENUMERATED
-            else None
-        )
+        small = self.n_spins <= MAX_ENUMERATED
+        return Enumeration(*Law.of(self)) if small else None
 
     def log_prob(
         self, data: TableLike, log_partition: float | None = None
     ) -> np.ndarray:
         spins = as_spins(data, coding=self.coding).spins
-        log_z = (
-            self.log_partition() if log_partition is None else log_partition
-        )
+        if log_partition is None:
+            log_partition = self.log_partition()
         rows, _, group = merge_repeats(spins, np.ones(len(spins)))
-        return _log_marginal_weights(Law.of(self), rows[:])[group] - float(
-            log_z
-        )
+        weights = _log_marginal_weights(Law.of(self), rows[:])
+        return weights[group] - float(log_partition)
 
     def condition(self, given: Given) -> "KPairwiseModel":
         coding = super().condition(given).coding
@@ -137,7 +133,7 @@ class KPairwiseModel(IsingModel):
 
     save = what_if = conditional_probability = to_zero_one = _refuse  # type: ignore[assignment]
 
-    def _describe(self) -> tuple[str, list[tuple[object, object, str]]]:
+    def _describe(self) -> tuple[str, list[tuple], list[str]]:
         edges = len(edge_list(self.couplings)[2])
         headline = f"KPairwiseModel(spins={self.n_spins:,}, edges={edges:,})"
-        return headline, super()._describe()[1]
+        return headline, *super()._describe()[1:]
