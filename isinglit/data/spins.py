@@ -18,7 +18,6 @@ from numpy.typing import ArrayLike
 from .coding import Coding, alignment, check_width, undecided
 from isinglit.data.conversion import (
     Converted,
-    LazyRows,  # noqa: F401
     Rows,
     Source,
     from_frame,
