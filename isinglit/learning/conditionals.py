@@ -12,6 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..compute.elementary import decay, log1p
 from ..compute.kernels import kernel
 from ..compute.threads import blocks, thread_map
 from ..data.spins import Rows
@@ -85,17 +86,6 @@ def moments(
     return centre, covariance + (1 / total + 1e-4) * np.eye(n_spins)
 
 # %% ../../nbs/learning/01_conditionals.ipynb #2d04a7dd
-def _polynomial(function: Callable, degree: int) -> tuple[np.float32, ...]:
-    """Coefficients, highest first, that match `function` on [0, 1]."""
-    series = np.polynomial.Chebyshev.interpolate(function, degree, (0, 1))
-    powers = series.convert(kind=np.polynomial.Polynomial).coef
-    return tuple(powers[::-1].astype(np.float32))
-
-
-_HALVING = _polynomial(lambda t: 2.0**-t, 5)
-_LOG_RATIO = _polynomial(lambda y: np.log1p(y) / y, 7)
-
-
 @kernel
 def residuals(local: np.ndarray, signed: np.ndarray) -> float:
     """Return the loss, and overwrite each local field with w r."""
@@ -104,15 +94,8 @@ def residuals(local: np.ndarray, signed: np.ndarray) -> float:
     for k in range(len(local)):
         twice = local[k] + local[k]
         margin = twice if signed[k] > 0 else -twice
-        power = min(abs(margin) * np.float32(1 / np.log(2)), np.float32(60))
-        whole = np.int32(power)
-        odds, ratio = zero, zero
-        for term in _HALVING:
-            odds = odds * (power - np.float32(whole)) + term
-        odds *= np.int32((127 - whole) << 23).view(np.float32)
-        for term in _LOG_RATIO:
-            ratio = ratio * odds + term
-        loss += abs(signed[k]) * (odds * ratio - min(margin, zero))
+        odds = decay(abs(margin))
+        loss += abs(signed[k]) * (log1p(odds) - min(margin, zero))
         other = (odds if margin > 0 else one) / (one + odds)
         local[k] = np.float32(-2) * signed[k] * other
     return float(loss)

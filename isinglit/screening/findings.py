@@ -153,6 +153,9 @@ def _unnamed(guard: Guard, names: Sequence[str]) -> tuple[str, str, list[str]]:
     return "tail", phrase + listing(columns), columns
 
 # %% ../../nbs/screening/12_findings.ipynb #8d4e3655
+_EXAMPLES = 5, 40  # the fewest and the most rows in a picture
+
+
 def findings_of(
     screened: Screened, table: Table, counts: np.ndarray
 ) -> list[Finding]:
@@ -165,12 +168,13 @@ def findings_of(
     if guard and guard.rules:
         stories.append(_unnamed(guard, names))
         evidence.append(guard.surprise)
-    kept = found.genuine.rows[found.genuine.kept][:40].astype("i1")
+    kept = found.genuine.rows[found.genuine.kept][: _EXAMPLES[1]].astype("i1")
     label, findings = dict(zip(names, labels, strict=True)), []
     for k, (kind, phrase, columns) in enumerate(stories):
         lost = screened.lost[k] * (counts > 0)
         size, rows = float(lost @ counts), np.flatnonzero(lost > 1 / 2)
-        worst = np.sort(np.argsort(-lost)[: max(5, min(40, len(rows)))])
+        shown = min(int(np.clip(len(rows), *_EXAMPLES)), len(lost))
+        worst = np.sort(np.argpartition(lost, -shown)[-shown:])
         findings.append(
             Finding(
                 kind=kind,

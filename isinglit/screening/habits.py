@@ -11,8 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .genuine import Genuine, log_sum, stops
+from ..compute.kernels import kernel
+from .genuine import Genuine, stops
 from .mixture import Explanation, Groups
+from .shares import log_sum
 
 # %% ../../nbs/screening/04_habits.ipynb #dca9ddde
 @dataclass(frozen=True)
@@ -28,16 +30,29 @@ class CoinFlips(Explanation):
         return "random", "look as if answered at random", names
 
 # %% ../../nbs/screening/04_habits.ipynb #08e8c19d
-def _tallies(x: np.ndarray) -> np.ndarray:
-    """(6, stops, n) counts of: opens +, opens -, ++, +-, --, -+."""
-    starts, last = stops(len(x)), x[:-1].copy()
-    for j in range(1, 0 if x.all() else len(last)):
-        last[j] = np.where(last[j], last[j], last[j - 1])
-    later = (np.arange(len(last)) >= starts[:, None]).astype("f4")
-    now, seen = x[1:], np.abs(x[1:])
-    n, a, b, c = (later @ v for v in (seen, seen * last, now, now * last))
-    pairs = [n + a + b + c, n + a - b - c, n - a - b + c, n - a + b - c]
-    return np.array([x[starts] > 0, x[starts] < 0, *(v / 4 for v in pairs)])
+@kernel
+def _tails(
+    x: np.ndarray, starts: np.ndarray, values: np.ndarray
+) -> np.ndarray:
+    """(stops, n) sums of `values`: for opens +, opens -, ++, +-, --, -+."""
+    plus, minus, stay_plus, leave_plus, stay_minus, leave_minus = values
+    total, last = np.zeros_like(x[0]), np.zeros_like(x[0])
+    tails, zero = (
+        np.empty((len(starts), len(total)), np.float32),
+        np.float32(0),
+    )
+    for j in range(len(x)):
+        for r in range(len(total)):
+            up, down = max(x[j, r], zero), max(-x[j, r], zero)
+            after_plus = up * stay_plus + down * leave_plus
+            after_minus = down * stay_minus + up * leave_minus
+            total[r] += after_plus if last[r] >= 0 else after_minus
+            last[r] = x[j, r] if x[j, r] else last[r]
+        for k in np.flatnonzero(starts == j):
+            for r in range(len(total)):
+                opens = max(x[j, r], zero) * plus + max(-x[j, r], zero) * minus
+                tails[k, r] = opens - total[r]
+    return tails + total
 
 # %% ../../nbs/screening/04_habits.ipynb #7fa9b3c5
 @dataclass(frozen=True, eq=False)
@@ -53,23 +68,31 @@ class Habit(Explanation):
     ) -> list[Explanation]:
         return [Habit((0.5, 0.99, 0.99)), Habit()]
 
-    def _by_stop(self, before: np.ndarray, tallies: np.ndarray) -> np.ndarray:
+    def _by_stop(self, before: np.ndarray, x: np.ndarray) -> np.ndarray:
         logs = np.log([[p, 1 - p] for p in self.chances], dtype="f4").ravel()
         where = 1 / len(before) if self.where is None else self.where[:, None]
-        return before + np.tensordot(logs, tallies, 1) + np.log(where)
+        return (
+            before + _tails(x, stops(len(x)), logs) + np.log(where, dtype="f4")
+        )
 
     def log_prob(self, genuine: Genuine) -> np.ndarray:
-        tallies = _tallies(genuine.rows.T)
-        return log_sum(self._by_stop(genuine.beginnings, tallies))
+        return log_sum(self._by_stop(genuine.beginnings, genuine.rows.T))
 
     def fit(self, genuine: Genuine, members: np.ndarray) -> "Habit":
-        some = np.flatnonzero(members > members.max() / 100)
-        tallies, habit = _tallies(genuine.rows.T[:, some]), self
+        some, habit = members > members.max() / 100, self
+        x, before = (
+            a.compress(some, 1) for a in (genuine.rows.T, genuine.beginnings)
+        )
+        tallies = np.array(
+            [_tails(x, stops(len(x)), one) for one in np.eye(6, dtype="f4")]
+        )
         for _ in range(2):
-            logs = habit._by_stop(genuine.beginnings[:, some], tallies)
+            logs = habit._by_stop(before, x)
             parts = members[some] * np.exp(logs - log_sum(logs))
-            counts = np.tensordot(tallies, parts).reshape(3, 2) + 0.5
-            where = parts.sum(1) + 1 / len(parts)
+            counts = (
+                np.tensordot(tallies, parts).reshape(3, 2).astype(float) + 0.5
+            )
+            where = parts.sum(1, dtype=float) + 1 / len(parts)
             cost = np.log(len(where)) + 3 / 2 * np.log(where.sum())
             chances = tuple(counts[:, 0] / counts.sum(1))
             habit = Habit(chances, where / where.sum(), cost)

@@ -14,7 +14,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from .genuine import Genuine, mix
+from .genuine import Genuine
+from .shares import mix
 
 # %% ../../nbs/screening/03_mixture.ipynb #9ad4090d
 class Groups(NamedTuple):
@@ -221,18 +222,17 @@ def mixture(
     shares: np.ndarray | None = None,
 ) -> Mixture:
     """Mix `genuine` with explanations whose `logs` are already known."""
-    table = np.array([genuine.log_probs, *logs])
+    table = np.array([genuine.log_probs, *logs], "f4")
     start = np.ones(1) if shares is None else shares
-    shares, mixed = mix(table, np.ones(table.shape[1]), start)
-    members = shares[:, None] * np.exp(np.maximum(table - mixed, -50))
-    value = mixed.sum() - sum(each.cost for each in explanations)
+    shares, members, mixed = mix(table, np.ones_like(table[0]), start)
+    value = mixed.sum(dtype=float) - sum(each.cost for each in explanations)
     return Mixture(genuine, tuple(explanations), table, shares, members, value)
 
 # %% ../../nbs/screening/03_mixture.ipynb #32dc45a5
 def extended(old: Mixture, new: Explanation) -> Mixture:
     """`old` with one more explanation."""
     logs = [*old.logs[1:], new.log_prob(old.genuine)]
-    shares = np.append(old.shares, 0.03)  # only a start for Newton's method
+    shares = np.append(old.shares, 0.003)  # only a start for Newton's method
     return mixture(old.genuine, [*old.explanations, new], logs, shares)
 
 

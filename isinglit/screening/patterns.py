@@ -20,15 +20,19 @@ from isinglit.screening.mixture import (
     is_new,
     sequence_cost,
 )
+from .shares import log_sum
 
 # %% ../../nbs/screening/06_patterns.ipynb #9ef3fedf
 def _sides(pattern: "Pattern", x: np.ndarray) -> np.ndarray:
     """(2, n): the log chance of the covered answers, as v and as -v."""
-    agree, given = pattern.signs @ x, np.abs(pattern.signs) @ np.abs(x)
-    right = np.array([given + agree, given - agree], float) / 2
-    written = right * np.log1p(-pattern.noise)
-    written += right[::-1] * np.log(pattern.noise)
-    return written + np.log([[pattern.upright], [1 - pattern.upright]])
+    signs, x = pattern.signs[pattern.signs != 0], x[pattern.signs != 0]
+    right, wrong = np.log([1 - pattern.noise, pattern.noise], dtype="f4") / 2
+    agree, given = (
+        signs @ x * (right - wrong),
+        np.abs(x).sum(0) * (right + wrong),
+    )
+    sides = np.log([[pattern.upright], [1 - pattern.upright]], dtype="f4")
+    return sides + np.array([given + agree, given - agree])
 
 # %% ../../nbs/screening/06_patterns.ipynb #a227cbe6
 MOST_NOISE, SHORTEST = 0.25, 5
@@ -82,7 +86,7 @@ N_GUESSES = 5
 def _scan(
     genuine: Genuine, means: np.ndarray, rng: np.random.Generator
 ) -> Iterator["Pattern"]:
-    x = genuine.rows.T[:, genuine.kept]
+    x = genuine.rows.T.compress(genuine.kept, 1)
     drawn = genuine.sample(2 * x.shape[1], rng).T * np.tile(np.abs(x), 2)
     rarity = -np.sign(means) * genuine.centre
     order = np.argsort(-np.abs(means) - rarity / 5, axis=1)[:, :24]
@@ -95,13 +99,14 @@ def _scan(
     merit -= np.log(2) * np.arange(len(merit))[:, None]
     taken: list[np.ndarray] = []
     for k in np.argsort(-merit.max(0)):
+        plain = merit[:, k].max() > len(x) * np.log(3)
+        if len(taken) >= N_GUESSES * (3 if plain else 1):
+            return
         signs, size = np.zeros(len(x), "f4"), merit[:, k].argmax() + 1
         signs[order[k, :size]] = 2 * plus[k, :size] - 1
         rows = np.abs(signs @ x) == np.abs(signs) @ np.abs(x)
         if size >= SHORTEST and is_new(rows, taken):
             yield Pattern(signs)
-        if len(taken) == N_GUESSES:
-            return
 
 # %% ../../nbs/screening/06_patterns.ipynb #f5ea2b76
 def _guess(
@@ -124,7 +129,7 @@ class Pattern(Explanation):
     noise: float = 0.01
     upright: float = 0.5
     cost: float = 0.0
-    tries = 1 + 2 * N_GUESSES
+    tries = 1 + 4 * N_GUESSES
 
     def starts(
         self, genuine: Genuine, groups: Groups, rng: np.random.Generator
@@ -136,14 +141,17 @@ class Pattern(Explanation):
         yield from (pattern for _, pattern in guesses[:N_GUESSES] if pattern)
 
     def log_prob(self, genuine: Genuine) -> np.ndarray:
-        covered = np.logaddexp(*_sides(self, genuine.rows.T))
+        covered = log_sum(_sides(self, genuine.rows.T))
         if not self.signs.all():
-            return covered + genuine.refit(columns=self.signs == 0).log_probs
+            return covered + genuine.marginal(self.signs == 0)
         return covered
 
     def fit(self, genuine: Genuine, members: np.ndarray) -> "Pattern":
         near = members > 1e-4 * members.max()
-        x, members = genuine.rows.T[:, near], members[near].astype("f4")
+        x, members = (
+            genuine.rows.T.compress(near, 1),
+            members[near].astype("f4"),
+        )
         upright = np.greater(*_sides(self, x))
         turned, base = (
             np.where(upright, x, -x),

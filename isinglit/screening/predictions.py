@@ -14,60 +14,97 @@ from ..learning.conditionals import residuals
 
 # %% ../../nbs/screening/01_predictions.ipynb #346849b1
 @kernel
-def _left_out(
-    z: np.ndarray,
-    e: np.ndarray,
-    own: np.ndarray,
-    w: np.ndarray,
-    L: np.ndarray,
-    total: float,
-) -> np.ndarray:
-    predicted, one = np.empty_like(z), np.float32(1)
-    cross = np.full_like(w, 1 / total)
-    leverage = w * cross
-    for j in range(len(z)):
+def _leave_out(
+    e: np.ndarray, own: np.ndarray, w: np.ndarray, total: float
+) -> None:
+    """Correct the innovations `e`, in place; `own` may be `e` itself."""
+    cross, one = np.full_like(w, 1 / total), np.float32(1)
+    leverage, o = w * cross, np.empty_like(w)
+    for j in range(len(e)):
         for r in range(len(w)):
-            pull = w[r] * own[j, r]
-            residual = e[j, r] + pull * cross[r] / (one - leverage[r])
-            predicted[j, r] = z[j, r] - L[j] * residual
-            leverage[r] += pull * own[j, r]
-            cross[r] += e[j, r] * own[j, r]
-    return predicted
+            o[r] = own[j, r]
+        for r in range(len(w)):
+            pull, plain = w[r] * o[r], e[j, r]
+            e[j, r] = plain + pull * cross[r] / (one - leverage[r])
+            leverage[r] += pull * o[r]
+            cross[r] += plain * o[r]
 
 # %% ../../nbs/screening/01_predictions.ipynb #26865d68
+_BLOCK = 512  # affects only the speed
+
+
+@kernel
+def _centred(x: np.ndarray, centre: np.ndarray, start: int) -> np.ndarray:
+    z = np.empty((len(x), min(_BLOCK, x.shape[1] - start)), np.float32)
+    for j in range(len(x)):
+        given, mean = x[j, start:], centre[j]
+        for r in range(z.shape[1]):
+            z[j, r] = given[r] - mean * abs(given[r])
+    return z
+
+# %% ../../nbs/screening/01_predictions.ipynb #c9e7dd94
+@kernel
+def _moments(x: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    centre, gram = np.empty(len(x), np.float32), np.zeros((len(x), len(x)))
+    for j in range(len(x)):
+        signed = seen = np.float32(0)
+        for r in range(len(w)):
+            signed, seen = signed + w[r] * x[j, r], seen + w[r] * abs(x[j, r])
+        centre[j] = signed / (seen + 1)
+    for start in range(0, len(w), _BLOCK):
+        z, root = (
+            _centred(x, centre, start),
+            np.sqrt(w[start : start + _BLOCK]),
+        )
+        for j in range(len(x)):
+            for r in range(len(root)):
+                z[j, r] *= root[r]
+        gram += z @ z.T
+    return centre, gram
+
+# %% ../../nbs/screening/01_predictions.ipynb #b419f16f
+@kernel
+def _predict(
+    x: np.ndarray,
+    fitted: np.ndarray | None,
+    without: np.ndarray | None,
+    centre: np.ndarray,
+    whiten: np.ndarray,
+    total: float,
+) -> np.ndarray:
+    u, root = np.empty_like(x), np.float32(total**0.5)
+    for start in range(0, x.shape[1], _BLOCK):
+        z = _centred(x, centre, start)
+        own = e = whiten @ z
+        if fitted is not None:
+            own = whiten @ _centred(fitted, centre, start)
+        if without is not None:
+            _leave_out(e, own, without[start : start + _BLOCK], total)
+        for j in range(len(x)):
+            out, inverse = u[j, start:], whiten[j, j]
+            for r in range(z.shape[1]):
+                out[r] = root * (inverse * z[j, r] - e[j, r])
+    return u
+
+# %% ../../nbs/screening/01_predictions.ipynb #e246cdad
 class Regressions:
     """Each column on those before it; `x` is (d, n), and 0 in a gap."""
 
     def __init__(
         self, x: np.ndarray, weights: np.ndarray, ridge: float
     ) -> None:
-        total = self.total = float(weights.sum()) + 1
-        seen = np.abs(x)
-        self.centre = x @ weights / (seen @ weights + 1)
-        self.z = x - self.centre[:, None] * seen
-        scaled = self.z * np.sqrt(weights)
-        gram = scaled @ scaled.T + ridge * np.eye(len(x))
-        root, self.covariance = np.linalg.cholesky(gram), gram / total
-        self.whiten = dtrtri(root, lower=1)[0].astype("f4")
-        self.diagonal = np.diag(root).astype("f4")
-        self.units = (total**0.5 / self.diagonal)[:, None]
-        self.innovations = self.whiten @ self.z
+        self.x, self.total = x, float(weights.sum()) + 1
+        self.centre, gram = _moments(x, weights)
+        gram += ridge * np.eye(len(x))
+        root, self.covariance = np.linalg.cholesky(gram), gram / self.total
+        self.whiten = dtrtri(root, lower=1)[0].astype("f4", order="C")
 
-    def predict(
-        self, x: np.ndarray | None, without: np.ndarray | None
-    ) -> np.ndarray:
-        """Predictions for `x`, or for the fitted rows if it is None.
-
-        Row r is predicted with weight `without[r]` of fitted row r left out.
-        """
-        z, e = self.z, self.innovations
-        if x is not None:
-            z = x - self.centre[:, None] * np.abs(x)
-            e = self.whiten @ z
-        own = e if without is None else self.innovations
-        w = np.zeros_like(z[0]) if without is None else without
-        predicted = _left_out(z, e, own, w, self.diagonal, self.total)
-        return np.multiply(predicted, self.units, out=predicted)
+    def predict(self, x: np.ndarray, without: np.ndarray | None) -> np.ndarray:
+        """Predict row r of `x` with weight `without[r]` of fitted row r gone."""
+        fitted = None if x is self.x or without is None else self.x
+        return _predict(
+            x, fitted, without, self.centre, self.whiten, self.total
+        )
 
 # %% ../../nbs/screening/01_predictions.ipynb #7575ae8e
 @kernel
@@ -104,7 +141,9 @@ def calibrate(
             link[0, j], link[1, j], best = a, b, loss
             step_b = min((aa * db - ab * da) / (aa * bb - ab * ab), b)
             step_a = (da - ab * step_b) / aa
-            if da * step_a + db * step_b < 0.1:
-                break
+            promised = (da * step_a + db * step_b) / 2
             length = max(1.0, abs(step_a), abs(step_b) / (1 + b))
             step_a, step_b = step_a / length, step_b / length
+            if promised < 1:
+                link[0, j], link[1, j] = a - step_a, b - step_b
+                break
