@@ -152,6 +152,19 @@ class Genuine:
         law = Genuine(self._fit.x.T, weights, self._ridge, start)
         return law.at(self.rows) if self._own is None else law
 
+    def blanked(self, column: int) -> "Genuine":
+        """The law fitted to the same rows, with `column` all gaps."""
+        x = self._fit.x.copy()
+        x[column] = 0
+        return Genuine(
+            x.T, self._weights, self._ridge, (self._link, self._shares)
+        )
+
+    @property
+    def precisions(self) -> np.ndarray:
+        """One over each column's variance about its regression on all the rest."""
+        return self._fit.total * np.square(self._fit.whiten).sum(0)
+
     def marginal(self, columns: np.ndarray) -> np.ndarray:
         """Log probabilities of the answers in a mask of `columns` alone."""
         if (key := columns.tobytes()) not in self._marginals:

@@ -22,7 +22,7 @@ from isinglit.learning.pseudolikelihood import (
     check_options,
     fit_pseudolikelihood,
 )
-from ..robust.adversaries import check_contamination
+from ..robust.contamination import check_contamination
 from .audit import Case, RobustFit
 from .findings import findings_of
 from .mixture import Explanation, Mixture
