@@ -71,7 +71,7 @@ class Screen:
 
 
 def _logs(found: Mixture, rows: np.ndarray) -> np.ndarray:
-    law = found.genuine.at(rows)
+    law = found.genuine.at(rows * found.genuine.rows.any(0))
     others = [e.log_prob(law) for e in (*found.explanations, CoinFlips())]
     return np.array([law.log_probs, *others], "f4")
 
@@ -127,7 +127,7 @@ def screen_table(
         draw(order, counts, size, rng),
         0.5 if budget is None else budget,
     )
-    found, refused = search(spins[sample], families, most, rng)
+    found, refused, _ = search(spins[sample], families, most, rng)
     screen = Screen(found, found.shares, None)
     logs = _table_logs(screen, spins, prints, order, sample)
     screen = replace(screen, shares=mix(logs[:-1], counts, found.shares)[0])

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['EXPLANATIONS', 'FORGET', 'NEIGHBOURS', 'MISFIT_ROWS', 'ALLOWANCE', 'NOISE_MARGIN', 'LEAST_LEFT', 'N_SUSPECTS',
            'forgetful', 'flattered_gain', 'is_minority', 'trial', 'shortlist', 'misfit', 'price_of_labels',
-           'price_of_misfit', 'optimism', 'beats_noise', 'gain_without', 'rests_on_one_column', 'pays', 'Found',
-           'one_round', 'settled', 'search']
+           'price_of_misfit', 'optimism', 'beats_noise', 'gain_without', 'sole_column', 'pays', 'Found', 'one_round',
+           'settled', 'search']
 
 # %% ../../nbs/screening/09_search.ipynb #ee8a061b
 from collections.abc import Iterable, Iterator, Sequence
@@ -172,18 +172,25 @@ def gain_without(now: Mixture, tried: Mixture, column: int) -> float:
     return with_it.value - mixture(blank, (), logs, now.shares).value
 
 # %% ../../nbs/screening/09_search.ipynb #f2bb4d39
-LEAST_LEFT, N_SUSPECTS = 1 / 3, 4
+LEAST_LEFT, N_SUSPECTS = 1 / 5, 4
 
 
-def rests_on_one_column(now: Mixture, tried: Mixture) -> bool:
-    """Whether blanking some column takes away nearly all the gain."""
-    gain = tried.value - now.value + tried.explanations[-1].cost
+def sole_column(now: Mixture, tried: Mixture) -> int | None:
+    """A column without which the last explanation gains little, if any."""
+    new = tried.explanations[-1]
+    gain = tried.value - now.value + new.cost
     before, after = (m.genuine.precisions for m in (now, tried))
     sharper = tried.members[0].sum() * np.log(after / before) / 2
-    return any(
-        sharper[j] > gain / 10
-        and gain_without(now, tried, j) < LEAST_LEFT * gain
-        for j in np.argsort(-sharper)[:N_SUSPECTS]
+    suspects = [] if new.moves_answers else np.argsort(-sharper)[:N_SUSPECTS]
+    left = {
+        j: gain_without(now, tried, j)
+        for j in suspects
+        if sharper[j] > gain / 10
+    }
+    return min(
+        (j for j in left if left[j] < LEAST_LEFT * gain),
+        key=left.__getitem__,
+        default=None,
     )
 
 # %% ../../nbs/screening/09_search.ipynb #7f51d476
@@ -200,16 +207,16 @@ def pays(
         and is_minority(tried)
         and new.holds(tried.genuine, members)
         and beats_noise(now, tried, left)
-        and (new.moves_answers or not rests_on_one_column(now, tried))
         and left > price_of_misfit(now, tried, rng, left)
     )
 
 # %% ../../nbs/screening/09_search.ipynb #f7b5fdb2
 class Found(NamedTuple):
-    """A `mixture`, and a larger one if the budget `refused` it."""
+    """A `mixture`; a larger one that the budget `refused`; a `derived` column."""
 
     mixture: Mixture
-    refused: Mixture | None
+    refused: Mixture | None = None
+    derived: int | None = None
 
 
 def one_round(
@@ -220,7 +227,7 @@ def one_round(
     rng: np.random.Generator,
 ) -> Found:
     """Add those of `firsts` that pay."""
-    start, (now, refused) = found.mixture, found
+    start, (now, refused, _) = found.mixture, found
     trials = thread_map(partial(trial, start, luck=luck), firsts)
     gaining = [tried for tried in trials if tried.value > start.value + luck]
     for tried in sorted(gaining, key=lambda tried: -tried.value):
@@ -230,6 +237,8 @@ def one_round(
             tried = trial(now, extended(now, tried.explanations[-1]), luck)
         if not pays(now, tried, luck, rng):
             continue
+        if (column := sole_column(now, tried)) is not None:
+            return Found(now, refused, column)
         if 1 - tried.members[0].mean() <= budget:
             now = tried
         else:
@@ -255,7 +264,7 @@ def search(
     rng: np.random.Generator,
 ) -> Found:
     """Explain what can be explained in (n, d) `rows`, with 0 for a gap."""
-    found = Found(mixture(fit_genuine(rows)), None)
+    found = Found(mixture(fit_genuine(rows)))
     luck, before = price_of_luck(len(rows), max(1, len(families))), -np.inf
     while min(rows.shape) > NEIGHBOURS and found.mixture.value > before + luck:
         now, before = found.mixture, found.mixture.value
@@ -266,6 +275,9 @@ def search(
             ]
             firsts = (m for f in some for m in shortlist(now, f, groups, rng))
             found = one_round(found, firsts, luck, budget, rng)
+            if found.derived is not None:
+                others = np.arange(rows.shape[1]) != found.derived
+                return search(rows * others, families, budget, rng)
             if found.mixture is not now:
                 found = found._replace(mixture=settled(found.mixture))
                 break
