@@ -37,8 +37,7 @@ def test_a_false_mode_is_removed_and_the_edges_are_kept(learner, n_units):
     raw, fit = learner(seen, raw=True), learner(seen)
     assert ratios(raw.model, seen)[0] > 1.5 and raw.refitted is None
     mean, spread = ratios(fit.model, seen)
-    # The spread is refitted only when a simulation finds it a fifth out.
-    assert abs(mean - 1) < 0.15 and abs(spread - 1) < 0.25
+    assert abs(mean - 1) < 0.15 and abs(spread - 1) < 0.15
     assert fit.model.log_prob(fresh).mean() > independent(seen, fresh)
     assert fit.refitted and "then likelihood" in fit.method
     assert ((fit.model.couplings != 0) == (raw.model.couplings != 0)).all()

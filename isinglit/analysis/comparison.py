@@ -217,7 +217,7 @@ class Comparison(Report):
             f"{e.source} -- {e.target}  (p = {e.p_value:.3g})"
             for e in differ.head().itertuples()
         ]
-        if any(fit.refitted == "couplings" for fit in self.fits):
+        if any(fit.refitted in ("size", "couplings") for fit in self.fits):
             lines.append("The tests score the couplings before their refit")
         if unknown := edges.debiased_a.isna().sum():
             lines.append(f"Pairs unknown in one group or both: {unknown:,}")

@@ -24,7 +24,6 @@ from isinglit.data.conversion import (
     from_numbers,
 )
 from .names import is_pandas, listing, per_row, places, repeated
-from .repeats import merge_repeats  # noqa: F401
 from isinglit.data.strays import (
     SPARE_GAPS,
     check_upright,

@@ -109,7 +109,8 @@ class Fit(Report):
         How the model was fitted, in words.
     refitted
         What was fitted again, by likelihood, because the first estimate did
-        not describe the data: None, "field", or "couplings" for both.
+        not describe the data: None; "field"; "size", for the field and the
+        couplings' scale and shift; or "couplings", for everything.
     sample_weight
         The rows' weights as the learner read them, with their counts.
     counts
@@ -129,7 +130,7 @@ class Fit(Report):
     model: IsingModel
     weights: np.ndarray
     method: str
-    refitted: Literal["field", "couplings"] | None = None
+    refitted: Literal["field", "size", "couplings"] | None = None
     sample_weight: np.ndarray | None = None
     counts: np.ndarray | None = None
     learner: "Callable[[Table], Fit] | None" = None

@@ -15,12 +15,18 @@ import numpy as np
 from ..compute.threads import blocks
 from ..data.spins import Table
 from .draws import anneal, renew
-from .matching import MOST_SUMMED, Problem, Target
+from isinglit.learning.matching import (
+    MOST_ENUMERATED,
+    MOST_SUMMED,
+    Problem,
+    Target,
+)
 from .missing import fill_in
 from isinglit.learning.sampled import (
     FEWEST_DRAWS,
     conditional_means,
     match_field,
+    match_size,
     maximise_likelihood,
 )
 from ..model.exact import Enumeration
@@ -78,35 +84,39 @@ def _has_rates(law: Behaviour, target: Target) -> bool:
 SPREAD = 0.2
 
 
-def _has_spread(law: Behaviour, apart: float, observed: float) -> bool:
+def _has_spread(
+    law: Behaviour, spare: int, apart: float, observed: float
+) -> bool:
     """`apart` is the variance that spins without edges add to the count."""
     ratio = np.sqrt((law.variance + apart + SLACK) / (observed + SLACK))
-    return abs(ratio - 1) <= SPREAD - 2 * SPREAD_NOISE * law.noise.any()
+    return abs(ratio - 1) <= SPREAD - spare * SPREAD_NOISE * law.noise.any()
 
 # %% ../../nbs/learning/10_joint.ipynb #0673d28e
-Refitted = Literal["field", "couplings"] | None
+Refitted = Literal["field", "size", "couplings"] | None
 
 
 def _mend(
     J: np.ndarray,
     h: np.ndarray,
     target: Target,
-    has_spread: Callable[[Behaviour], bool],
+    has_spread: Callable[[Behaviour, int], bool],
     penalty: float,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, Refitted]:
     law = _behaviour(J, h, target, rng)
-    if (has_rates := _has_rates(law, target)) and has_spread(law):
-        return J, h, None
-    if (
-        not has_rates
-        and (matched := match_field(J, h, target, rng)) is not None
-    ):
+    if _has_rates(law, target):
+        if has_spread(law, 2):
+            return J, h, None
+    elif (matched := match_field(J, h, target, rng)) is not None:
         h = matched
-        if has_spread(_behaviour(J, h, target, rng)):
+        if has_spread(_behaviour(J, h, target, rng), 4):
             return J, h, "field"
-    J, h = maximise_likelihood(J, h, Problem(target, J != 0, penalty), rng)
-    return J, h, "couplings"
+    problem = Problem(target, J != 0, penalty)
+    if len(h) > MOST_ENUMERATED:
+        A, b, settled = match_size(J, h, problem, rng)
+        if settled and has_spread(_behaviour(A, b, target, rng), 4):
+            return A, b, "size"
+    return *maximise_likelihood(J, h, problem, rng), "couplings"
 
 # %% ../../nbs/learning/10_joint.ipynb #325c17df
 def match_joint(
@@ -139,5 +149,9 @@ def match_joint(
 # %% ../../nbs/learning/10_joint.ipynb #b88acb50
 def method_name(first: str, refitted: Refitted) -> str:
     """How a fit that began with the method `first` was made."""
-    then = {"field": "for the field", "couplings": "on the same edges"}
+    then = {
+        "field": "for the field",
+        "size": "for the field and the couplings' scale and shift",
+        "couplings": "on the same edges",
+    }
     return f"{first}, then likelihood {then[refitted]}" if refitted else first

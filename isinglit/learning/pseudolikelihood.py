@@ -14,7 +14,8 @@ from numpy.typing import ArrayLike
 from ..compute.limits import require_memory
 from ..compute.randomness import Seed, repeatable
 from ..compute.threads import serial_blas
-from ..data.spins import Rows, Table, TableLike, as_spins, merge_repeats
+from ..data.repeats import merge_repeats
+from ..data.spins import Rows, Table, TableLike, as_spins
 from .conditionals import PENALTY, Loss, moments
 from .curvature import guess_curvature, measure_curvature
 from .fit import PlainFit, provenance

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FEWEST_DRAWS', 'MOST_ROUNDS', 'HOPELESS', 'REVERSALS', 'ANNEAL_EVERY', 'MOST_STEPS', 'conditional_means',
-           'match_along', 'match_field', 'sampled_likelihood', 'maximise_likelihood']
+           'match_along', 'match_field', 'match_size', 'sampled_likelihood', 'maximise_likelihood']
 
 # %% ../../nbs/learning/16_sampled.ipynb #e41403ec
 import warnings
@@ -14,7 +14,7 @@ import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
 from ..compute.limits import progress_bar
-from ..data.spins import merge_repeats
+from ..data.repeats import merge_repeats
 from .conditionals import moments
 from .draws import Draws, anneal, renew
 from isinglit.learning.matching import (
@@ -275,22 +275,37 @@ def _pool(parts: list[Draws]) -> Draws:
     )
 
 # %% ../../nbs/learning/16_sampled.ipynb #1571eea0
-def sampled_likelihood(
-    J: np.ndarray, h: np.ndarray, problem: Problem, rng: np.random.Generator
+def _sizes(
+    J: np.ndarray, h: np.ndarray, problem: Problem
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The most likely couplings and field, to within the draws' noise."""
-    theta = _approach(problem.pack(J, h), problem, rng)
-    J, h = problem.unpack(theta)
-    if not problem.has_field:
-        return J, h
+    """The matrices that scale and shift `J`, and the moments wanted of them."""
     along = np.array(
         [A / (np.linalg.norm(A) or 1) for A in (J, problem.edges)]
     )
     directions = problem.statistics.pack(along, np.zeros((2, len(h))))
-    wanted = directions @ (problem.moments - problem.pull(theta))
-    *found, settled = match_along(J, h, problem.target, along, wanted, rng)
+    return along, directions @ (
+        problem.moments - problem.pull(problem.pack(J, h))
+    )
+
+
+def match_size(
+    J: np.ndarray, h: np.ndarray, problem: Problem, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """The most likely field, scale and shift; and whether they were found."""
+    return match_along(J, h, problem.target, *_sizes(J, h, problem), rng)
+
+# %% ../../nbs/learning/16_sampled.ipynb #197d22e4
+def sampled_likelihood(
+    J: np.ndarray, h: np.ndarray, problem: Problem, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The most likely couplings and field, to within the draws' noise."""
+    J, h = problem.unpack(_approach(problem.pack(J, h), problem, rng))
+    if not problem.has_field:
+        return J, h
+    *found, settled = match_size(J, h, problem, rng)
     if settled:
         return found[0], found[1]
+    along, wanted = _sizes(J, h, problem)
     return _warm(J, problem.target, along[1:], wanted[1:], rng)
 
 # %% ../../nbs/learning/16_sampled.ipynb #53c077ed
