@@ -118,6 +118,19 @@ _Piece = TypeVar("_Piece")
 _Result = TypeVar("_Result")
 
 
+def _next_result(
+    work: Callable[[_Piece], _Result],
+    running: deque[tuple[_Piece, Future[_Result]]],
+) -> _Result:
+    for k in range(len(running)):
+        piece, future = running[k]
+        if not running[0][1].done() and future.cancel():
+            running[k] = piece, (future := Future())
+            with use_threads(1):
+                future.set_result(work(piece))
+    return running.popleft()[1].result()
+
+# %% ../../nbs/compute/02_threads.ipynb #d3871895
 def thread_map(
     work: Callable[[_Piece], _Result], pieces: Iterable[_Piece]
 ) -> Iterator[_Result]:
@@ -129,16 +142,16 @@ def thread_map(
             yield from map(work, chain(first, pieces))
             return
         pool = ThreadPoolExecutor(
-            count, initializer=_chosen.set, initargs=(1,)
+            count - 1, initializer=_chosen.set, initargs=(1,)
         )
-        running: deque[Future[_Result]] = deque()
+        running: deque[tuple[_Piece, Future[_Result]]] = deque()
         try:
             for piece in chain(first, pieces):
-                running.append(pool.submit(work, piece))
+                running.append((piece, pool.submit(work, piece)))
                 if len(running) > 4 * count:
-                    yield running.popleft().result()
+                    yield _next_result(work, running)
             while running:
-                yield running.popleft().result()
+                yield _next_result(work, running)
         finally:
             pool.shutdown(cancel_futures=True)
 
