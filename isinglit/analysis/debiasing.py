@@ -6,12 +6,14 @@
 __all__ = ['STIFFNESS', 'loosened', 'Debiased']
 
 # %% ../../nbs/analysis/03_debiasing.ipynb #fea257e7
+from functools import reduce
+
 import numpy as np
 
 from .cells import EMPTY, SIGNS, Cells, squared_weights
 from .resampling import BLOCK, as_matrix, by_pair
 from ..compute.kernels import kernel
-from ..compute.threads import blocks
+from ..compute.threads import blocks, thread_map
 from ..data.spins import Rows, Table
 from ..learning.conditionals import Loss
 from ..learning.curvature import guess_curvature
@@ -57,40 +59,56 @@ def loosened(
 
 # %% ../../nbs/analysis/03_debiasing.ipynb #7043f3af
 @kernel
-def _pair(
-    a: int, b: int, odds_a: float, odds_b: float, bond: float
-) -> tuple[int, float, float]:
-    """A row's cell, and its two surprises; `bond` is exp(2J)."""
+def _surprises(
+    a: float, b: float, odds_a: float, odds_b: float, bond: float
+) -> tuple[float, float]:
+    """A pair's two surprises, the first 0 in a gap; `bond` is exp(2J)."""
     without = 1 / bond if a == b else bond
-    first, second = 1 / (1 + odds_a * without), 1 / (1 + odds_b * without)
-    return 2 * (a != b) + (a < 0), first * (a != 0) * (b != 0), second
+    return abs(a * b) / (1 + odds_a * without), 1 / (1 + odds_b * without)
 
 # %% ../../nbs/analysis/03_debiasing.ipynb #653a46b0
 @kernel
-def _add_rows(
-    seen: np.ndarray,
-    odds: np.ndarray,
-    bonds: np.ndarray,
+def _add_pair(
+    x: np.ndarray,
+    y: np.ndarray,
+    u: np.ndarray,
+    v: np.ndarray,
+    bond: float,
     weights: np.ndarray,
-    sums: np.ndarray,
-    typical: np.ndarray,
-) -> None:
-    for r in range(len(seen)):
-        x, o, k = seen[r], odds[r], 0
-        for i in range(len(x)):
-            for j in range(i + 1, len(x)):
-                cell, s, t = _pair(x[i], x[j], o[i], o[j], bonds[k])
-                sums[k, cell] += weights[r] * s * t
-                # The chances of -1, which are the surprises at +1.
-                p, q = s if x[i] > 0 else 1 - s, t if x[j] > 0 else 1 - t
-                alike = p * q + (1 - p) * (1 - q)
-                c = weights[r] * s * (1 - s) * t * (1 - t)
-                c /= alike * bonds[k] + 1 - alike
-                typical[k, 0] += c * p * q
-                typical[k, 1] += c * (1 - p) * (1 - q)
-                typical[k, 2] += c * p * (1 - q)
-                typical[k, 3] += c * (1 - p) * q
-                k += 1
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The cells ++, --, +-, -+ of columns with odds `u` and `v`; their typical weights."""
+    n0 = n1 = n2 = n3 = t0 = t1 = t2 = t3 = 0.0
+    for r in range(len(weights)):
+        s, t = _surprises(x[r], y[r], u[r], v[r], bond)
+        w, a, b = weights[r] * s * t, (1 + x[r]) / 2, (1 + y[r]) / 2
+        n0, n1 = n0 + w * a * b, n1 + w * (1 - a) * (1 - b)
+        n2, n3 = n2 + w * a * (1 - b), n3 + w * (1 - a) * b
+        # The chances of -1, which are the surprises at +1.
+        p, q = s if x[r] > 0 else 1 - s, t if y[r] > 0 else 1 - t
+        alike = p * q + (1 - p) * (1 - q)
+        c = w * (1 - s) * (1 - t) / (alike * bond + 1 - alike)
+        t0, t1 = t0 + c * p * q, t1 + c * (1 - p) * (1 - q)
+        t2, t3 = t2 + c * p * (1 - q), t3 + c * (1 - p) * q
+    return (n0, n1, n2, n3), (t0, t1, t2, t3)
+
+
+@kernel
+def _add_rows(
+    x: np.ndarray, odds: np.ndarray, bonds: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    found, k = np.empty((2, 4, len(bonds))), 0
+    for i in range(len(x)):
+        for j in range(i + 1, len(x)):
+            sums, typical = _add_pair(
+                x[i], x[j], odds[i], odds[j], bonds[k], weights
+            )
+            for cell in range(4):
+                found[0, cell, k], found[1, cell, k] = (
+                    sums[cell],
+                    typical[cell],
+                )
+            k += 1
+    return found
 
 # %% ../../nbs/analysis/03_debiasing.ipynb #eb041dd9
 @kernel
@@ -102,15 +120,30 @@ def _influences(
     levers: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    for r in range(len(seen)):
-        x, o, k, fields = seen[r], odds[r], 0, out[r, len(bonds) :]
-        for i in range(len(x)):
-            for j in range(i + 1, len(x)):
-                cell, s, t = _pair(x[i], x[j], o[i], o[j], bonds[k])
-                out[r, k] = s * t * scales[k, cell]
-                fields[i] -= levers[i, j] * out[r, k]
-                fields[j] -= levers[j, i] * out[r, k]
-                k += 1
+    k, fields = 0, out[len(bonds) :]
+    for i in range(len(seen)):
+        for j in range(i + 1, len(seen)):
+            x, y, u, v, own, bond = (
+                seen[i],
+                seen[j],
+                odds[i],
+                odds[j],
+                out[k],
+                bonds[k],
+            )
+            both_up, both_down, first_up, second_up = scales[k]
+            for r in range(len(own)):
+                s, t = _surprises(x[r], y[r], u[r], v[r], bond)
+                up = both_up if y[r] > 0 else first_up
+                down = second_up if y[r] > 0 else both_down
+                own[r] = s * t * (up if x[r] > 0 else down)
+            for field, lever in (
+                (fields[i], levers[i, j]),
+                (fields[j], levers[j, i]),
+            ):
+                for r in range(len(own)):
+                    field[r] -= lever * own[r]
+            k += 1
 
 # %% ../../nbs/analysis/03_debiasing.ipynb #cae81f6b
 class Debiased:
@@ -145,37 +178,51 @@ class Debiased:
         return Cells(self._sums, plain.counts * worth.clip(max=1))
 
     def _look(self, some: slice | np.ndarray) -> tuple[np.ndarray, ...]:
-        """Some filled rows, their seen cells, odds, and conditional means."""
-        rows, seen = self._rows[some], self._table.spins[self.origin[some]]
-        local = rows @ self._J + self._h
-        seen = np.array(seen, np.int8, order="C")
+        """Some filled rows, their seen cells, odds and conditional means: (d, n)."""
+        rows, seen = (
+            np.array(cells.T, float, order="C")
+            for cells in (
+                self._rows[some],
+                self._table.spins[self.origin[some]],
+            )
+        )
+        local = self._J @ rows + self._h[:, None]
         return rows, seen, np.exp(2 * rows * local), np.tanh(local)
 
     def _add_up(self, weights: np.ndarray) -> tuple[np.ndarray, ...]:
         """Cells' sums and typical weights, and each intercept's Newton step."""
-        d = len(self._h)
-        sums, typical = np.zeros((2, len(self._bonds), 4))
-        levers, (errors, bends) = np.zeros((d, d)), np.zeros((2, d))
-        for some in blocks(len(weights), BLOCK):
-            (rows, seen, odds, mean), w = self._look(some), weights[some]
-            _add_rows(seen, odds, self._bonds, w, sums, typical)
-            variances = w[:, None] * abs(seen) * (1 - mean**2)
-            levers += variances.T @ rows
-            bends += variances.sum(axis=0)
-            errors += w @ (seen - abs(seen) * mean)
+
+        def work(some: slice) -> tuple[np.ndarray, ...]:
+            (rows, seen, odds, mean), w = (
+                self._look(some),
+                np.array(weights[some], float),
+            )
+            variances = w * abs(seen) * (1 - mean**2)
+            cells, errors = (
+                _add_rows(seen, odds, self._bonds, w),
+                (seen - abs(seen) * mean) @ w,
+            )
+            return cells, variances @ rows.T, variances.sum(axis=1), errors
+
+        parts = thread_map(work, blocks(len(weights), BLOCK))
+        (sums, typical), levers, bends, errors = reduce(
+            lambda a, b: tuple(map(np.add, a, b)), parts
+        )
         self._bends = np.where(bends > 0, bends, np.inf)
         self.levers = levers / self._bends[:, None]
-        typical = typical.T + np.finfo(float).tiny  # if a pair is never seen
-        return sums.T, typical / typical.sum(axis=0), errors / self._bends
+        typical = typical + np.finfo(float).tiny  # if a pair is never seen
+        return sums, typical / typical.sum(axis=0), errors / self._bends
 
     def influences(self, some: slice | np.ndarray) -> np.ndarray:
         """Some filled rows' influences: (rows, pairs + spins)."""
         _, seen, odds, mean = self._look(some)
-        out = np.empty((len(seen), len(self._bonds) + len(self._h)))
-        out[:, len(self._bonds) :] = (seen - abs(seen) * mean) / self._bends
+        out = np.empty((len(self._bonds) + len(self._h), seen.shape[1]))
+        out[len(self._bonds) :] = (seen - abs(seen) * mean) / self._bends[
+            :, None
+        ]
         scales = np.divide(SIGNS / 4, self._sums.T, order="C")
         _influences(seen, odds, self._bonds, scales, self.levers, out)
-        return out
+        return out.T
 
     @property
     def block(self) -> int:

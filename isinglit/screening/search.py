@@ -228,7 +228,10 @@ def one_round(
 ) -> Found:
     """Add those of `firsts` that pay."""
     start, (now, refused, _) = found.mixture, found
-    trials = thread_map(partial(trial, start, luck=luck), firsts)
+    each = (
+        thread_map if start.genuine.rows.size > 2**16 else map
+    )  # only the speed
+    trials = each(partial(trial, start, luck=luck), firsts)
     gaining = [tried for tried in trials if tried.value > start.value + luck]
     for tried in sorted(gaining, key=lambda tried: -tried.value):
         if tried.members[-1] @ now.members[0] < tried.members[-1].sum() / 2:
