@@ -217,3 +217,17 @@ def test_rows_from_an_unrelated_model_among_hard_columns(table):
 
 def test_a_table_entered_three_times_loses_nothing():
     assert il.fit_robust(np.tile(TRUTH.sample(700, 0), (3, 1))).removed == 0
+
+
+@pytest.mark.parametrize("place", [0, -1])
+@pytest.mark.parametrize("parents", [2, 3])
+def test_a_derived_column_costs_no_rows_and_is_named(place, parents):
+    model = il.random_regular(20, 3, 0.3, random_signs=True, rng=0)
+    rows = model.sample(5000, 1)
+    rows[:, place] = rows[:, 1 : 1 + parents].prod(axis=1)
+    fit = il.fit_robust(rows, learner=il.fit_tree)
+    assert fit.removed == 0 and "Not used to judge" in fit.summary()
+
+    rows[:250] = np.random.default_rng(0).choice([-1, 1], 20)
+    weights = il.fit_robust(rows, learner=il.fit_tree).weights
+    assert weights[:250].max() < 0.01 and weights[250:].mean() > 0.99

@@ -212,7 +212,8 @@ def _groups(study: Study) -> _Parts:
     )
     yield table(
         result.centrality().reset_index(),
-        "Each node's strength. The p-value is adjusted for all the nodes.",
+        "Each node's strength. The p-value is adjusted for all the nodes. "
+        "Unequal base rates alone can make it small.",
     )
 
 # %% ../../nbs/interface/05_article.ipynb #c7aa7c25

@@ -148,10 +148,14 @@ def _comparison(study: Study) -> Iterator[str]:
         yield (
             f"The networks of the groups {a!r} ({m:,} rows) and {b!r} ({n:,} "
             f"rows) were compared by {study.request.n_resamples:,} "
-            "permutations (van Borkulo et al., 2023). The test of structure "
-            "used the largest standardised difference in a coupling, and the "
-            "p-values of single edges were adjusted for all pairs by a "
-            "step-down procedure on that maximum."
+            "permutations (van Borkulo et al., 2023). The couplings were "
+            "de-biased, and each difference divided by its standard error. "
+            "The test of structure, whose hypothesis is equal couplings, "
+            "combined the largest of these scores, their spectral norm and "
+            "their sum. The p-values of single edges were adjusted for all "
+            "pairs by a step-down procedure on the largest. The tests of "
+            "strength take the groups to be one population, so unequal base "
+            "rates alone can make them significant."
         )
     fits = [study.fit, *(study.comparison.fits if study.comparison else ())]
     if any(fit.refitted for fit in fits):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..data.names import listing
 from ..data.spins import Table, TableLike, as_spins
 from ..learning.fit import Fit
 from ..model.ising import IsingModel
@@ -43,6 +44,7 @@ class Case:
     screened: Screened
     phrases: tuple[str, ...]
     left_in: str
+    ignored: list[str]
     refit: "Callable[[float | None], RobustFit]"
 
 # %% ../../nbs/screening/13_audit.ipynb #2e51e4e9
@@ -88,6 +90,11 @@ class RobustFit(Fit):
             lines.append(
                 f"Left in, since at most {self.budget:.1%} could be removed: "
                 f"{self._case.left_in}. Raise contamination, or leave it out."
+            )
+        if self._case.ignored:
+            lines.append(
+                "Not used to judge the rows, since other columns seem to "
+                f"determine them: {listing(self._case.ignored)}."
             )
         if self.looks_ising is False:
             lines.append(

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..compute.kernels import kernel
 from .genuine import Genuine, stops
-from .mixture import Explanation, Groups
+from .mixture import Explanation, Groups, likely
 from .shares import log_sum
 
 # %% ../../nbs/screening/04_habits.ipynb #dca9ddde
@@ -79,7 +79,7 @@ class Habit(Explanation):
         return log_sum(self._by_stop(genuine.beginnings, genuine.rows.T))
 
     def fit(self, genuine: Genuine, members: np.ndarray) -> "Habit":
-        some, habit = members > members.max() / 100, self
+        some, habit = likely(members), self
         x, before = (
             a.compress(some, 1) for a in (genuine.rows.T, genuine.beginnings)
         )

@@ -26,7 +26,7 @@ from ..robust.contamination import check_contamination
 from .audit import Case, RobustFit
 from .findings import findings_of
 from .mixture import Explanation, Mixture
-from .screen import screen_table
+from .screen import Screened, screen_table
 from .search import EXPLANATIONS
 
 # %% ../../nbs/screening/14_learner.ipynb #b4782a25
@@ -42,6 +42,17 @@ def _check_size(n_rows: int, n_spins: int) -> None:
         )
     searched = 600 * n_spins * min(n_rows, 4096)  # some forty fitted laws
     require_memory(1500 * n_spins**2 + 300 * n_rows + searched, job, advice)
+
+
+def _ignored(
+    screened: Screened, table: Table, names: Sequence[str]
+) -> list[str]:
+    blank = np.flatnonzero(~screened.screen.found.genuine.rows.any(0)).tolist()
+    return [
+        names[j]
+        for j in blank
+        if not table.has_missing or table.spins[:][:, j].any()
+    ]
 
 
 def _left_in(refused: Mixture | None, names: Sequence[str]) -> str:
@@ -142,6 +153,7 @@ def _fit(
         screened,
         phrases=tuple(finding.phrase for finding in findings),
         left_in=_left_in(screened.refused, spin_names(last.model)),
+        ignored=_ignored(screened, table, spin_names(last.model)),
         refit=partial(_fit, table, learner, families, field, seed),
     )
     record = provenance(table, learner)

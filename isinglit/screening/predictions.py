@@ -132,10 +132,10 @@ def calibrate(
     local = np.empty_like(weights)
     for j in range(len(u)):
         signed, best, step_a, step_b = x[j] * weights, np.inf, 0.0, 0.0
-        for _ in range(40):
+        for _ in range(40):  # only a guard against looping for ever
             a, b = link[0, j] - step_a, link[1, j] - step_b
             loss, da, db, aa, ab, bb = _derivatives(u[j], signed, a, b, local)
-            if loss > best + 0.01:
+            if loss > best + 0.01:  # more than rounding
                 step_a, step_b = step_a / 2, step_b / 2
                 continue
             link[0, j], link[1, j], best = a, b, loss

@@ -60,7 +60,7 @@ def mix(
     """From starting `shares`: the best shares, and their `posterior`."""
     logs, weights = np.ascontiguousarray(logs, "f4"), np.asarray(weights, "f4")
     halves = np.eye(len(logs)) / 2
-    for steps_left in range(50)[::-1]:
+    for steps_left in range(50)[::-1]:  # a guard; a few are enough
         members, mixed = posterior(logs, shares := shares / shares.sum())
         bend = _overlaps(members, weights) + halves
         slope = bend.sum(1) - bend.sum() * shares
