@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['RIDGE_ROWS', 'N_STEPS', 'ENOUGH_ROWS', 'CHANCE', 'DECAY', 'ROWS_EACH', 'simulate', 'suspects', 'Rule', 'look',
-           'Guard', 'guard', 'rows_needed']
+           'Guard', 'has_fallen', 'guard', 'rows_needed']
 
 # %% ../../nbs/screening/12_guard.ipynb #e4c9128a
 from typing import NamedTuple
@@ -105,6 +105,12 @@ class Guard(NamedTuple):
         return keep
 
 # %% ../../nbs/screening/12_guard.ipynb #3cc72859
+def has_fallen(first: float, last: float) -> bool:
+    """Whether two surprises differ by more than their own noise."""
+    fall = np.sqrt(2 * first) - np.sqrt(2 * max(last, 0))
+    return bool(fall**2 / 4 > -np.log(FALSE_ALARM))
+
+# %% ../../nbs/screening/12_guard.ipynb #17fa3887
 def guard(
     rows: np.ndarray,
     weights: np.ndarray,
@@ -126,6 +132,8 @@ def guard(
         if rule.tail.surprise > allowed or max(lost) > budget:
             return found._replace(rules=(), looks_ising=False)
         rule = look(statistics, rows, keep, field, rng)
+    if found.rules and not has_fallen(found.surprise, rule.tail.surprise):
+        return found._replace(rules=(), looks_ising=False)
     return found
 
 # %% ../../nbs/screening/12_guard.ipynb #63ddb90a
