@@ -6,6 +6,7 @@ from scipy.special import gammaln, logsumexp
 
 import isinglit as il
 from isinglit.model.convergence import draw_checked
+from isinglit.model.exact import Law
 
 
 def test_a_light_mode_of_a_cold_glass_gets_its_weight():
@@ -16,16 +17,9 @@ def test_a_light_mode_of_a_cold_glass_gets_its_weight():
     glass = il.IsingModel(
         upper + upper.T, rng.normal(0, rng.choice([0, 0.2]), 28)
     )
-    J, h, exact = glass.couplings, glass.field, glass.correlations()
-    x = (
-        np.vstack(
-            [
-                draw_checked(J, h, 2048, 1, np.random.default_rng(k))
-                for k in range(12)
-            ]
-        )
-        * 1.0
-    )
+    law, exact = Law.of(glass), glass.correlations()
+    generators = map(np.random.default_rng, range(12))
+    x = 1.0 * np.vstack([draw_checked(law, 2048, 1, g) for g in generators])
     gaps = (x.T @ x / len(x) - exact) / np.sqrt((1 - exact**2 + 1e-9) / len(x))
     assert np.abs(gaps).max() < 4
 

@@ -29,10 +29,8 @@ def _names(code: CodeType) -> list[str]:
 
 def _named_values(function: Callable) -> Iterator[object]:
     """The globals that it names, and their attributes if they are modules."""
-    names, package = (
-        _names(function.__code__),
-        function.__module__.split(".")[0],
-    )
+    names = _names(function.__code__)
+    package = function.__module__.split(".")[0]
     modules: list[ModuleType] = []
     for scope in chain([function.__globals__], map(vars, modules)):
         for value in (scope[name] for name in names if name in scope):

@@ -39,16 +39,14 @@ def guess_curvature(loss: Loss, covariance: np.ndarray) -> Preconditioner:
     schur = np.linalg.inv(sum(((basis * f) @ basis.T) ** 2 for f in factors.T))
     own = total * np.outer(variances, np.diag(covariance))
     damping = (1 + loss.penalty / (own + own.T)) ** -0.5
-    intercepts = total * variances
 
     def solve(gradient: np.ndarray) -> np.ndarray:
         rotated = gains * (basis.T @ (damping * gradient[:-1]) @ basis)
         multipliers = schur @ ((basis @ rotated) * basis).sum(axis=1)
         rotated -= gains * ((basis.T * multipliers) @ basis)
         couplings = damping * (basis @ rotated @ basis.T)
-        return loss.constrain(
-            np.vstack([couplings, gradient[-1] / intercepts])
-        )
+        step = np.vstack([couplings, gradient[-1] / (total * variances)])
+        return loss.constrain(step)
 
     return solve
 
@@ -130,6 +128,17 @@ def _conjugate_gradients(
     return solution
 
 # %% ../../nbs/learning/14_curvature.ipynb #cafe3e15
+def _node_inverses(hessians: np.ndarray, extra: np.ndarray) -> np.ndarray:
+    def invert(node: int) -> np.ndarray:
+        block = hessians[node] + np.diag(extra[node].astype(np.float32))
+        block[node] = block[:, node] = 0
+        block[node, node] = 1
+        factor = lapack.strtri(lapack.spotrf(block)[0])[0]
+        return factor @ factor.T
+
+    return np.stack(list(thread_map(invert, range(len(hessians)))))
+
+# %% ../../nbs/learning/14_curvature.ipynb #3ccd1383
 def measure_curvature(
     loss: Loss, point: np.ndarray, gradient: np.ndarray
 ) -> Preconditioner:
@@ -142,16 +151,8 @@ def measure_curvature(
     hessians, diagonals = _node_hessians(loss, point)
     damping = 3 * np.sqrt(np.mean(gradient**2))
     ridge = loss.ridge + damping / 2 + 1e-6 * diagonals.max()
-
-    def invert(node: int) -> np.ndarray:
-        own = np.append(diagonals[node], 0) + 2 * ridge[:, 0]
-        block = hessians[node] + np.diag(own.astype(np.float32))
-        block[node] = block[:, node] = 0
-        block[node, node] = 1
-        factor = lapack.strtri(lapack.spotrf(block)[0])[0]
-        return factor @ factor.T
-
-    inverses = np.stack(list(thread_map(invert, range(len(hessians)))))
+    extra = np.pad(diagonals[:-1], ((0, 0), (0, 1))) + 2 * ridge.T
+    inverses = _node_inverses(hessians, extra)
 
     def apply(stack: np.ndarray, point: np.ndarray) -> np.ndarray:
         columns = point.T.astype(np.float32, order="C")[:, :, None]

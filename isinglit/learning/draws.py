@@ -25,19 +25,12 @@ def _run(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The final states of annealed chains, and their log weights."""
     ups = rng.random((n_chains, len(h)), "f") < (1 + np.tanh(base)) / 2
-    states, betas = (
-        2 * ups.view(np.int8) - 1,
-        np.linspace(0, 1, steps + 1) ** 2,
-    )
-    first, gains = (
-        log_weights(J, h - base, states),
-        np.empty((steps, n_chains)),
-    )
-    Dynamics(J, h, base).run(
-        states, steps, rng, betas=betas[1:, None], gains=gains
-    )
+    states, gains = 2 * ups.view(np.int8) - 1, np.empty((steps, n_chains))
+    betas = np.linspace(0, 1, steps + 1)[1:, None] ** 2
+    first = log_weights(J, h - base, states)
+    Dynamics(J, h, base).run(states, steps, rng, betas=betas, gains=gains)
     log_z = np.logaddexp(base, -base).sum()
-    return states, log_z + first + (1 - betas[1:]) @ gains
+    return states, log_z + first + (1 - betas[:, 0]) @ gains
 
 # %% ../../nbs/learning/16_draws.ipynb #23505900
 BANDS = 8  # fine enough to part the modes, and coarse enough to hold chains
@@ -93,9 +86,8 @@ def anneal(
             for base in (np.arctanh(means), 0 * h)
         )
         trust = _trust(one, other, means) / len(one)
-        draws = Draws(
-            np.vstack([one, other]), np.r_[near, far] + np.log(trust)
-        )
+        logs = np.r_[near, far] + np.log(trust)
+        draws = Draws(np.vstack([one, other]), logs)
         if draws.size > n_chains / 8:
             break
     return draws

@@ -54,15 +54,11 @@ def _behaviour(
     if len(h) <= MOST_SUMMED:
         exact = Enumeration(J, h)
         means = exact.means()
-        return Behaviour(
-            means, 0 * h, (exact.correlations().sum() - means.sum() ** 2) / 4
-        )
+        variance = (exact.correlations().sum() - means.sum() ** 2) / 4
+        return Behaviour(means, 0 * h, variance)
     second, fourth = (_count_moment(target.count_law, p) for p in (2, 4))
-    n_chains = int(
-        np.clip(
-            fourth / (2 * SPREAD_NOISE * (second + SLACK)) ** 2, 1024, 2**15
-        )
-    )
+    wanted = fourth / (2 * SPREAD_NOISE * (second + SLACK)) ** 2
+    n_chains = int(np.clip(wanted, 2**10, 2**15))
     draws = anneal(J, h, target.means, n_chains, rng)
     draws = renew(draws, J, h, target.means, max(n_chains, FEWEST_DRAWS), rng)
     shares, smooth = draws.shares, conditional_means(J, h, draws.rows)
@@ -137,9 +133,7 @@ def match_joint(
     observed = _count_moment(target.count_law, 2)
     has_spread = partial(_has_spread, apart=apart, observed=observed)
     if not linked.all():
-        pieces = [
-            spins[block][:, linked] for block in blocks(len(spins), 2048)
-        ]
+        pieces = [spins[b][:, linked] for b in blocks(len(spins), 2048)]
         target = Target(np.vstack(pieces), weights)
     J[part], h[linked], refitted = _mend(
         J[part], h[linked], target, has_spread, penalty, rng

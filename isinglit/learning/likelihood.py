@@ -114,6 +114,7 @@ def fit_likelihood(
         f"A likelihood fit of {d:,} spins",
         "Use fit_tree, or fewer columns.",
     )
+    again = partial(fit_likelihood, field=field, penalty=penalty)
     start, used = estimate(table, field, penalty, rng)
     J, h = _most_likely(start, table, used, field, rng)
     return PlainFit(
@@ -121,7 +122,5 @@ def fit_likelihood(
         method="likelihood",
         penalty=used,
         has_field=field,
-        **provenance(
-            table, partial(fit_likelihood, field=field, penalty=penalty)
-        ),
+        **provenance(table, again),
     )

@@ -7,7 +7,7 @@ __all__ = ['MOST_SUMMED', 'MOST_ENUMERATED', 'Target', 'newton', 'exact_field', 
 
 # %% ../../nbs/learning/15_matching.ipynb #d91a1bc4
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, hadamard
@@ -103,14 +103,12 @@ class Problem:
 
     def pull(self, theta: np.ndarray) -> np.ndarray:
         """The gradient of the prior's term."""
-        return self.prior * theta - self.relief * self.common * (
-            self.common @ theta
-        )
+        mean = self.common @ theta
+        return self.prior * theta - self.relief * self.common * mean
 
     def pack(self, J: np.ndarray, h: np.ndarray) -> np.ndarray:
-        return self.free * self.statistics.pack(
-            J, h + J @ self.statistics.centre
-        )
+        b = h + J @ self.statistics.centre
+        return self.free * self.statistics.pack(J, b)
 
     def unpack(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         J, b = self.statistics.unpack(theta)
@@ -119,54 +117,43 @@ class Problem:
 # %% ../../nbs/learning/15_matching.ipynb #a6b0f6d3
 def _covariance(problem: Problem, theta: np.ndarray) -> np.ndarray:
     """The model's covariance of the centred statistics."""
-    statistics, bits = (
-        problem.statistics,
-        2 ** np.arange(len(problem.edges))[::-1],
-    )
+    statistics = problem.statistics
+    bits = 2 ** np.arange(len(problem.edges))[::-1]
     names = statistics.pack(bits[:, None] + bits, bits)
     means = _product_means(*problem.unpack(theta))
-    plain = means[names[:, None] ^ names] - np.outer(
-        means[names], means[names]
-    )
+    own = means[names]
+    plain = means[names[:, None] ^ names] - np.outer(own, own)
     A, b = statistics.unpack(np.eye(len(names)))
     centring = statistics.pack(A, b - A @ statistics.centre)
     return centring @ plain @ centring.T
 
 # %% ../../nbs/learning/15_matching.ipynb #cd925b64
-MOST_ENUMERATED = (
-    20  # the transform takes some 20 ms, and doubles with each spin
-)
+def _objective(
+    problem: Problem, theta: np.ndarray
+) -> tuple[float, np.ndarray]:
+    (J, h), v = problem.unpack(theta), problem.statistics.centre
+    exact, pull = Enumeration(J, h), problem.pull(theta)
+    means, n = exact.means(), problem.target.total
+    pairs = exact.correlations() - np.outer(means, v) - np.outer(v, means - v)
+    value = exact.log_partition() - h @ v - v @ J @ v / 2
+    value -= theta @ (problem.moments - pull / 2)
+    gap = problem.statistics.pack(pairs, means - v) - problem.moments
+    return n * value, n * problem.free * (gap + pull)
+
+# %% ../../nbs/learning/15_matching.ipynb #ba91bb91
+MOST_ENUMERATED = 20  # the transform takes some 20 ms; each spin doubles it
 
 
 def exact_likelihood(
     J: np.ndarray, h: np.ndarray, problem: Problem
 ) -> tuple[np.ndarray, np.ndarray]:
     """The most likely couplings and field, starting from `J` and `h`."""
-    statistics, free, n = (
-        problem.statistics,
-        problem.free,
-        problem.target.total,
-    )
-    v, common = statistics.centre, problem.common
+    free, common = problem.free, problem.common
     prior = np.diag(problem.prior) - problem.relief * np.outer(common, common)
 
-    def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        J, h = problem.unpack(theta)
-        exact = Enumeration(J, h)
-        means = exact.means()
-        pairs = (
-            exact.correlations() - np.outer(means, v) - np.outer(v, means - v)
-        )
-        value = exact.log_partition() - h @ v - v @ J @ v / 2
-        value -= theta @ (problem.moments - problem.pull(theta) / 2)
-        gap = statistics.pack(pairs, means - v) - problem.moments
-        return n * value, n * free * (gap + problem.pull(theta))
-
     def hessian(theta: np.ndarray) -> np.ndarray:
-        return n * (
-            _covariance(problem, theta) * np.outer(free, free)
-            + prior
-            + np.diag(~free)
-        )
+        covariance = _covariance(problem, theta) * np.outer(free, free)
+        return problem.target.total * (covariance + prior + np.diag(~free))
 
+    objective = partial(_objective, problem)
     return problem.unpack(newton(objective, hessian, problem.pack(J, h), 1e-3))

@@ -31,7 +31,7 @@ def _gain(sums: np.ndarray, rates: np.ndarray) -> float:
 def _rates(sums: np.ndarray) -> np.ndarray:
     return (1 + attainable(2 * sums[1] / (sums[0] + 1e-300) - 1, sums[0])) / 2
 
-
+# %% ../../nbs/learning/12_prior.ipynb #b10d565c
 def _gain_and_optimism(
     fit: Estimate, spins: Rows, weights: np.ndarray, penalty: float
 ) -> tuple[float, float]:
@@ -43,7 +43,7 @@ def _gain_and_optimism(
 
 # %% ../../nbs/learning/12_prior.ipynb #39328aa4
 Refit = Callable[[Table, float, Estimate], Estimate]
-N_FOLDS = 5
+N_FOLDS = 5  # a convention: each fit sees four fifths of the rows
 
 
 def _cross_validate(
@@ -57,25 +57,17 @@ def _cross_validate(
     parts, fits = list(folds(table, N_FOLDS, rng)), [fit] * N_FOLDS
     gains: dict[float, float] = {}
     while True:
-        fits = [
-            refit(rest, penalty, f)
-            for (rest, _), f in zip(parts, fits, strict=True)
-        ]
-        held = [
-            _tally(f, table.spins, w)
-            for (_, w), f in zip(parts, fits, strict=True)
-        ]
+        held = []
+        for k, (rest, weights) in enumerate(parts):
+            fits[k] = refit(rest, penalty, fits[k])
+            model, some = IsingModel(*fits[k]), np.flatnonzero(weights)
+            held.append(tally(model, table.spins[some], weights[some]))
         gain = sum(_gain(sums, _rates(sum(held) - sums)) for sums in held)
         gains[penalty] = gain
         best = max(gains.values())
         if (best > 0 and gain < best) or penalty > 100 * table.weights.sum():
             return gains
         penalty *= 3
-
-
-def _tally(fit: Estimate, spins: Rows, weights: np.ndarray) -> np.ndarray:
-    some = np.flatnonzero(weights)
-    return tally(IsingModel(*fit), spins[some], weights[some])
 
 # %% ../../nbs/learning/12_prior.ipynb #b953b816
 def choose_penalty(
@@ -86,20 +78,16 @@ def choose_penalty(
     rng: np.random.Generator,
 ) -> float:
     """`penalty`, which gave `fit`, or a larger one if that is needed."""
-    spins, weights, some = (
-        table.spins,
-        table.weights,
-        np.flatnonzero(table.weights),
-    )
+    spins, weights = table.spins, table.weights
+    some = np.flatnonzero(weights)
     some = some[:: 1 + len(some) // 2048]
     scaled = weights[some] * weights.sum() / weights[some].sum()
     gain, optimism = _gain_and_optimism(fit, spins[some], scaled, penalty)
     if gain >= 2 * optimism or len(some) < 2 * N_FOLDS:
         return penalty
     if table.has_missing:
-        table = replace(
-            table, spins=impute(*fit, spins, rng), has_missing=False
-        )
+        filled = impute(*fit, spins, rng)
+        table = replace(table, spins=filled, has_missing=False)
     gains = _cross_validate(fit, refit, table, penalty, rng)
     best = max(gains.values())
     return min(p for p, gain in gains.items() if gain >= min(best, best / 2))

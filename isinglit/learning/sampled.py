@@ -36,6 +36,11 @@ def _affordable(wanted: float, J: np.ndarray) -> int:
     cost = np.count_nonzero(J) + 64 * len(J)  # a redraw costs about 64 terms
     return int(max(FEWEST_DRAWS, min(wanted, 2**28 / cost)))
 
+# %% ../../nbs/learning/17_sampled.ipynb #5a7aa46d
+def _some_rows(target: Target, n: int, rng: np.random.Generator) -> np.ndarray:
+    some = rng.choice(len(target.spins), n, p=target.weights / target.total)
+    return target.spins[np.sort(some)]
+
 # %% ../../nbs/learning/17_sampled.ipynb #7c32532c
 def conditional_means(
     J: np.ndarray, h: np.ndarray, rows: np.ndarray
@@ -68,11 +73,8 @@ def _covariance(features: np.ndarray, shares: np.ndarray) -> np.ndarray:
 
 def _tilt(features: np.ndarray, draws: Draws, S: np.ndarray) -> np.ndarray:
     """A move that brings the weighted mean of the `features` towards zero."""
-    logs, size, shares = (
-        log_softmax(draws.log_weights),
-        draws.size,
-        draws.shares,
-    )
+    logs = log_softmax(draws.log_weights)
+    size, shares = draws.size, draws.shares
     gap, floor = shares @ features, 4 / size * np.eye(len(S))
     both = S + _covariance(features, shares) + floor
     hold = np.sqrt(gap @ np.linalg.solve(both, gap)) * (S + floor) + floor
@@ -83,9 +85,8 @@ def _tilt(features: np.ndarray, draws: Draws, S: np.ndarray) -> np.ndarray:
         return size * value, size * (softmax(tilted) @ features + hold @ move)
 
     def hessian(move: np.ndarray) -> np.ndarray:
-        return size * (
-            _covariance(features, softmax(logs + features @ move)) + hold
-        )
+        tilted = softmax(logs + features @ move)
+        return size * (_covariance(features, tilted) + hold)
 
     return newton(objective, hessian, np.zeros(len(S)), 0.1)
 
@@ -93,9 +94,8 @@ def _tilt(features: np.ndarray, draws: Draws, S: np.ndarray) -> np.ndarray:
 def _tilts(features: np.ndarray, draws: Draws, S: np.ndarray) -> np.ndarray:
     move = np.zeros(len(S))
     for _ in range(3):
-        move += _tilt(
-            features, Draws(draws.rows, draws.log_weights + features @ move), S
-        )
+        moved = Draws(draws.rows, draws.log_weights + features @ move)
+        move += _tilt(features, moved, S)
     return move
 
 # %% ../../nbs/learning/17_sampled.ipynb #7dd5f7d0
@@ -114,12 +114,9 @@ def match_along(
 
     The last result says whether the rounds settled.
     """
-    v, d, n = target.means, len(h), target.total
-    n_draws = _affordable(max(n, 4 * FEWEST_DRAWS), J)
-    some = np.sort(
-        rng.choice(len(target.spins), FEWEST_DRAWS, p=target.weights / n)
-    )
-    rows = Draws(target.spins[some], np.zeros(FEWEST_DRAWS))
+    v, d = target.means, len(h)
+    n_draws = _affordable(max(target.total, 4 * FEWEST_DRAWS), J)
+    rows = Draws(_some_rows(target, FEWEST_DRAWS, rng), np.zeros(FEWEST_DRAWS))
     S = _covariance(_features(J, h, rows, v, along), rows.shares)
     for done in range(1, MOST_ROUNDS + 1):
         annealed = anneal(J, h, v, min(n_draws, 4 * FEWEST_DRAWS), rng)
@@ -142,9 +139,8 @@ def match_field(
     """The field that gives the target's means; None if it was not found."""
     if len(h) <= MOST_SUMMED:
         return exact_field(J, h, target)
-    _, h, settled = match_along(
-        J, h, target, np.empty((0, *J.shape)), np.empty(0), rng
-    )
+    nothing = np.empty((0, *J.shape)), np.empty(0)
+    _, h, settled = match_along(J, h, target, *nothing, rng)
     return h if settled else None
 
 # %% ../../nbs/learning/17_sampled.ipynb #2a6ed98f
@@ -155,22 +151,15 @@ class _Metric:
         self, problem: Problem, n_draws: int, rng: np.random.Generator
     ):
         self.problem, target = problem, problem.target
-        spins, weights, statistics = (
-            target.spins,
-            target.weights,
-            problem.statistics,
-        )
+        spins, weights = target.spins, target.weights
         self.C = moments(spins, weights, problem.has_field)[1]
-        if len(spins) > 2 * n_draws:
-            some = rng.choice(
-                len(spins), 2 * n_draws, p=weights / target.total
-            )
-            spins, weights = spins[np.sort(some)], np.ones(len(some))
+        if len(spins) > (most := 2 * n_draws):
+            spins, weights = _some_rows(target, most, rng), np.ones(most)
         self.data = _covariance_times(problem, spins[:], weights)
         self.gaussian = problem.free.sum() / (2 * n_draws)
         self.ridge = problem.prior + 4 / n_draws
         floor = np.sqrt(problem.prior.max()) * np.eye(len(self.C))
-        self.rough = statistics.preconditioner(self.C + floor)
+        self.rough = problem.statistics.preconditioner(self.C + floor)
 
     def __call__(self, move: np.ndarray) -> np.ndarray:
         statistics, C = self.problem.statistics, self.C
@@ -178,17 +167,13 @@ class _Metric:
         gaussian = self.gaussian * statistics.pack(C @ A @ C, C @ b)
         return self.data(move) + gaussian + self.ridge * move
 
-
+# %% ../../nbs/learning/17_sampled.ipynb #d9a689ce
 def _covariance_times(
     problem: Problem, rows: np.ndarray, weights: np.ndarray
 ) -> Callable[[np.ndarray], np.ndarray]:
-    statistics, mean = (
-        problem.statistics,
-        problem.statistics.mean(rows, weights),
-    )
-    return lambda u: statistics.covariance_times(rows, weights, u[None], mean)[
-        0
-    ]
+    T = problem.statistics
+    mean = T.mean(rows, weights)
+    return lambda u: T.covariance_times(rows, weights, u[None], mean)[0]
 
 # %% ../../nbs/learning/17_sampled.ipynb #9816513a
 def _gradient(
@@ -238,6 +223,11 @@ def _length(
     return brentq(rate, 0, most, rtol=1e-3) if slope < 0 < rate(most) else most
 
 # %% ../../nbs/learning/17_sampled.ipynb #341fb837
+def _pool(parts: list[Draws]) -> Draws:
+    logs = np.concatenate([log_softmax(part.log_weights) for part in parts])
+    return Draws(np.vstack([part.rows for part in parts]), logs)
+
+# %% ../../nbs/learning/17_sampled.ipynb #25a29177
 REVERSALS, ANNEAL_EVERY, MOST_STEPS = 9, 8, 48
 
 
@@ -267,13 +257,6 @@ def _approach(
             bar.update()
     return theta
 
-
-def _pool(parts: list[Draws]) -> Draws:
-    logs = [log_softmax(part.log_weights) for part in parts]
-    return Draws(
-        np.vstack([part.rows for part in parts]), np.concatenate(logs)
-    )
-
 # %% ../../nbs/learning/17_sampled.ipynb #1571eea0
 def _sizes(
     J: np.ndarray, h: np.ndarray, problem: Problem
@@ -283,9 +266,8 @@ def _sizes(
         [A / (np.linalg.norm(A) or 1) for A in (J, problem.edges)]
     )
     directions = problem.statistics.pack(along, np.zeros((2, len(h))))
-    return along, directions @ (
-        problem.moments - problem.pull(problem.pack(J, h))
-    )
+    wanted = problem.moments - problem.pull(problem.pack(J, h))
+    return along, directions @ wanted
 
 
 def match_size(
@@ -318,13 +300,11 @@ def _warm(
 ) -> tuple[np.ndarray, np.ndarray]:
     for scale in 2, 4, 8, 16:
         h = np.arctanh(target.means) - J @ target.means / scale
-        warmer, h, settled = match_along(
-            J / scale, h, target, along, wanted, rng
-        )
+        A, h, settled = match_along(J / scale, h, target, along, wanted, rng)
         if settled:
             message = f"The couplings were too strong to sample, and were divided by {scale}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
-            return warmer, h
+            return A, h
     raise MixingError(
         "No model with these edges could be matched to the data. Drop columns "
         "that others determine, use fit_tree, or take the raw=True estimate."

@@ -13,7 +13,7 @@ from scipy.special import chdtri
 
 from ..compute.limits import progress_bar
 from ..compute.threads import blocks
-from .exact import Couplings, Law
+from .exact import Law
 from .jumps import Clusters, Jump, Leap, Mirror, explore, spread
 from .tempering import Sampler, place_rungs
 
@@ -28,33 +28,23 @@ def _watched(
     """The mean and the variance, with its floor, of each function g."""
     x = group.astype(np.float32)
     overlaps = x @ starts.T
-    summaries = np.column_stack(
-        [law.log_weights(group), overlaps, abs(overlaps)]
-    )
-    nearest = [
-        np.bincount(each.argmax(axis=1), minlength=len(starts))
-        for each in (overlaps, abs(overlaps))
-    ]
-    signs = np.r_[
-        x.sum(axis=0), x[:, pivot] @ x, 2 * np.ravel(nearest) - len(x)
-    ]
-    signs = signs / len(x)
+    summaries = np.c_[law.log_weights(group), overlaps, abs(overlaps)]
+    nearest = np.r_[overlaps.argmax(1), len(starts) + abs(overlaps).argmax(1)]
+    votes = 2 * np.bincount(nearest, minlength=2 * len(starts)) - len(x)
+    signs = np.r_[x.sum(axis=0), x[:, pivot] @ x, votes] / len(x)
     return (
         np.r_[summaries.mean(axis=0), signs],
         np.r_[summaries.var(axis=0) + 1, 1 - signs**2 + _RARE],
     )
 
-
+# %% ../../nbs/model/14_convergence.ipynb #b08b43bf
 def memory(law: Law, starts: np.ndarray, groups: np.ndarray) -> float:
     """The largest X^2 over its threshold, for (G, R, d) `groups` of states."""
     count, size, _ = groups.shape
-    pivot, starts = (
-        abs(law.couplings).sum(axis=1).argmax(),
-        starts.astype("f4"),
-    )
-    means, variances = zip(
-        *(_watched(law, starts, pivot, g) for g in groups), strict=True
-    )
+    pivot = abs(law.couplings).sum(axis=1).argmax()
+    starts = starts.astype(np.float32)
+    watched = (_watched(law, starts, pivot, group) for group in groups)
+    means, variances = zip(*watched, strict=True)
     between, within = np.var(means, axis=0), np.mean(variances, axis=0)
     statistics = count * size * between / (between + within)
     return statistics.max() / chdtri(count - 1, _FALSE_ALARM / len(statistics))
@@ -101,27 +91,23 @@ class _Trial:
         self.steps, (count, d) = steps, self.starts.shape
         return self.states[0].reshape(count, -1, d).copy()
 
-    def _forgets(self, T: int, rng: np.random.Generator) -> bool:
-        return memory(self.sampler.law, self.starts, self._run_to(T, rng)) < 1
+    def _forgot(self, groups: np.ndarray) -> bool:
+        return memory(self.sampler.law, self.starts, groups) < 1
 
     def gap(self, found: np.ndarray, rng: np.random.Generator) -> int | None:
         """Run on a little. If mixed, the steps to leave between rows."""
-        if not self._forgets(T := 1 + int(_GROWTH * self.steps), rng):
+        T, half = 1 + int(_GROWTH * self.steps), len(self.starts) // 2
+        if not self._forgot(self._run_to(T, rng)):
             return None
         if 2 * self._screened_at < T:
-            self._screened_at, half = T, len(self.starts) // 2
-            hard = hardest_to_leave(
-                self.sampler, T, found, self.states[0], rng
-            )
-            self._begin(
-                np.vstack([self.starts[:half], spread(hard[: 8 * half], half)])
-            )
-            if not self._forgets(T, rng):
+            self._screened_at, mixed = T, self.states[0]
+            hard = hardest_to_leave(self.sampler, T, found, mixed, rng)
+            fresh = spread(hard[: 8 * half], half)
+            self._begin(np.vstack([self.starts[:half], fresh]))
+            if not self._forgot(self._run_to(T, rng)):
                 return None
         both = np.vstack([self._run_to(2 * T, rng), self._run_to(4 * T, rng)])
-        return (
-            3 * T if memory(self.sampler.law, self.starts, both) < 1 else None
-        )
+        return 3 * T if self._forgot(both) else None
 
 # %% ../../nbs/model/14_convergence.ipynb #95903a1a
 class MixingError(RuntimeError):
@@ -137,7 +123,7 @@ class MixingError(RuntimeError):
     refused
     """
 
-
+# %% ../../nbs/model/14_convergence.ipynb #1771315e
 def _samplers(
     law: Law, leap: Leap, n_chains: int, rng: np.random.Generator
 ) -> Iterator[Sampler]:
@@ -145,15 +131,14 @@ def _samplers(
     yield Sampler(law)
     jumps: list[Jump] = [Mirror(law), leap]
     yield Sampler(law, jumps)
-    if law.potential is None and (law.couplings != 0).sum() <= 16 * len(
-        law.field
-    ):
-        yield Sampler(law, [*jumps, Clusters(law)])  # denser graphs bond whole
-    most = 2**27 // (n_chains * len(law.field))  # rungs that fit in 128 MB
+    d = len(law.field)
+    if law.potential is None and (law.couplings != 0).sum() <= 16 * d:
+        yield Sampler(law, [*jumps, Clusters(law)])
+    most = 2**27 // (n_chains * d)
     if (betas := place_rungs(law, most, rng)) is not None:
         yield Sampler(law, jumps, betas)
 
-# %% ../../nbs/model/14_convergence.ipynb #1771315e
+# %% ../../nbs/model/14_convergence.ipynb #69aaa7da
 _ALLOWANCE = 5e9  # nanoseconds of work for each sampler
 _LEAST_STEPS = 1000  # of plain sweeps, however large the model
 _FAIR_TRY = 8  # steps, after which another sampler enters
@@ -171,9 +156,8 @@ def converge(
     samplers = _samplers(law, leap, n_chains := 2 * count**2, rng)
     waiting = (_Trial(sampler, starts) for sampler in samplers)
     trials = [trial := next(waiting)]
-    allowance = effort * max(
-        _ALLOWANCE / n_chains, _LEAST_STEPS * trial.sampler.cost
-    )
+    least = _LEAST_STEPS * trial.sampler.cost
+    allowance = effort * max(_ALLOWANCE / n_chains, least)
     with progress_bar("Mixing") as bar:
         while (gap := trial.gap(found, rng)) is None:
             trial = min(trials, key=_Trial.next_cost)
@@ -195,18 +179,11 @@ def converge(
 
 # %% ../../nbs/model/14_convergence.ipynb #17f61b2d
 def draw_checked(
-    couplings: Couplings,
-    field: np.ndarray,
-    n: int,
-    effort: float,
-    rng: np.random.Generator,
-    potential: np.ndarray | None = None,
+    law: Law, n: int, effort: float, rng: np.random.Generator
 ) -> np.ndarray:
     """`n` rows from chains that passed the check; else `MixingError`."""
-    sampler, states, gap = converge(
-        Law(couplings, field, potential), effort, rng
-    )
-    rows, places = np.empty((n, len(field)), np.int8), rng.permutation(n)
+    sampler, states, gap = converge(law, effort, rng)
+    rows, places = np.empty((n, len(law.field)), np.int8), rng.permutation(n)
     rounds = blocks(n, states.shape[1])
     with progress_bar("Sampling", len(rounds)) as bar:
         for part in rounds:

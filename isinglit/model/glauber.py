@@ -35,35 +35,17 @@ def _in_fours(J: sparse.csr_array) -> tuple[np.ndarray, ...]:
     return starts.astype(np.int64), columns, values
 
 
-def _lay_out(
-    couplings: Couplings,
-    field: np.ndarray,
-    base: np.ndarray,
-    potential: np.ndarray | None,
-) -> Layout:
-    d, dense = len(field), np.zeros((0, 0), np.float32)
-    starts, columns, values = (
-        np.zeros(0, kind) for kind in ("i8", "u4", "f4")
-    )
-    if 2 * (couplings != 0).sum() > d * d:
-        J = (
-            couplings
-            if isinstance(couplings, np.ndarray)
-            else couplings.toarray()
-        )
+def _lay_out(law: Law, base: np.ndarray) -> Layout:
+    (J, h, V), d, dense = law, len(base), np.zeros((0, 0), np.float32)
+    starts, columns, values = (np.zeros(0, t) for t in ("i8", "u4", "f4"))
+    if 2 * (J != 0).sum() > d * d:
+        J = J if isinstance(J, np.ndarray) else J.toarray()
         dense = _padded(J, (d + -d % 4,) * 2, np.float32)
     else:
-        starts, columns, values = _in_fours(sparse.csr_array(couplings))
-    pushes = np.zeros(0) if potential is None else np.diff(potential) / 2
-    return Layout(
-        dense,
-        starts,
-        columns,
-        values,
-        _padded(field - base, (d + 3,), np.float32),
-        base.astype(np.float32),
-        pushes.astype(np.float32),
-    )
+        starts, columns, values = _in_fours(sparse.csr_array(J))
+    pushes = (np.zeros(0) if V is None else np.diff(V) / 2).astype("f4")
+    h, base = _padded(h - base, (d + 3,), np.float32), base.astype("f4")
+    return Layout(dense, starts, columns, values, h, base, pushes)
 
 # %% ../../nbs/model/08_glauber.ipynb #63b243dd
 BATCH = 64
@@ -135,11 +117,9 @@ class Dynamics:
         base: np.ndarray | float = 0.0,
         potential: np.ndarray | None = None,
     ) -> None:
-        d = len(field)
-        self._model = _lay_out(couplings, field, np.zeros(d) + base, potential)
-        products = (
-            d * d if len(self._model.dense) else 2 * len(self._model.values)
-        )
+        law, d = Law(couplings, field, potential), len(field)
+        self._model = model = _lay_out(law, np.zeros(d) + base)
+        products = d * d if len(model.dense) else 2 * len(model.values)
         self.cost = products / 120 + d / 6  # as timed with AVX-512
 
     @classmethod
@@ -169,22 +149,15 @@ class Dynamics:
         def work(job: tuple[slice, slice, np.ndarray]) -> None:
             times, rows, seeds = job
             mask = None if free is None else free[rows]
-            found = _run_piece(
-                self._model,
-                states[rows],
-                mask,
-                table[times, rows],
-                seeds,
-                tempered,
-            )
+            piece = states[rows], mask, table[times, rows], seeds
+            found = _run_piece(self._model, *piece, tempered)
             if gains is not None:
                 gains[times, rows] = found
 
         pieces, stretches = _cut(n, d, sweeps, self.cost)
+        shape = len(pieces), 4 * WIDTH  # a generator's four words, by chain
         for times in stretches:
-            seeds = rng.integers(
-                2**32, size=(len(pieces), 4 * WIDTH), dtype="u4"
-            )
+            seeds = rng.integers(2**32, size=shape, dtype="u4")
             jobs = zip([times] * len(pieces), pieces, seeds, strict=True)
             list(thread_map(work, jobs))
 
@@ -207,7 +180,7 @@ def random_states(
 ) -> np.ndarray:
     """`n` uniformly random states, as (n, n_spins) int8."""
     require_memory(
-        1.25 * n * n_spins,
+        1.25 * n * n_spins,  # a byte for each cell, and two copies of its bit
         f"A sample of {n:,} rows and {n_spins:,} spins",
         "Draw it in parts.",
     )

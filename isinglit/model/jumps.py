@@ -84,22 +84,18 @@ class Leap:
         self._shares = np.full(count, 1 / count)
         log_w, blame = self._weigh(self._propose(2 * count**2, rng))
         masses = blame @ np.exp(log_w - log_w.max())
-        self._shares = (
-            1 - _EVEN_SHARE
-        ) * masses / masses.sum() + _EVEN_SHARE / count
+        earned = (1 - _EVEN_SHARE) * masses / masses.sum()
+        self._shares = earned + _EVEN_SHARE / count
 
     def _propose(self, n: int, rng: np.random.Generator) -> np.ndarray:
-        chances = self._chances[
-            rng.choice(len(self._shares), n, p=self._shares)
-        ]
+        modes = rng.choice(len(self._shares), n, p=self._shares)
+        chances = self._chances[modes]
         return 2 * (rng.random(chances.shape, "f") < chances).view(np.int8) - 1
 
     def _weigh(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """log w, and each component's share of Q, for each state."""
-        x = states.astype(float)
-        terms = (
-            self._fields @ x.T + (np.log(self._shares) - self._norms)[:, None]
-        )
+        x, offsets = states.astype(float), np.log(self._shares) - self._norms
+        terms = self._fields @ x.T + offsets[:, None]
         parts = np.exp(terms - (top := terms.max(axis=0)))
         total = parts.sum(axis=0)
         log_q = top + np.log(total)

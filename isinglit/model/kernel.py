@@ -39,10 +39,8 @@ def _random_word(generators: np.ndarray, r: int) -> np.uint32:
     return word
 
 # %% ../../nbs/model/18_kernel.ipynb #7b24f1a6
-_POWER, _HALF = (
-    0xFF800000,
-    1 << 22,
-)  # a float's bits above its fraction; half of one
+_POWER = 0xFF800000  # a float's bits above its fraction
+_HALF = 1 << 22  # half of the lowest of those
 _PER_BIT = np.float32(np.log(2) / 2 / 2**23)
 _s = np.cos(np.pi * np.array([1, 3, 5]) / 12) / 5
 _C2, _C1, _C0 = np.polyfit(_s**2, np.arctanh(_s) / _s, 2).astype(np.float32)

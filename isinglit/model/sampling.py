@@ -39,7 +39,7 @@ def _sweeps_until(
             return 0
     return sweeps
 
-
+# %% ../../nbs/model/11_sampling.ipynb #85b19011
 def sufficient_sweeps(
     couplings: Couplings, distance: float = 1e-6
 ) -> int | None:
@@ -55,13 +55,13 @@ def draw(model: Model, n: int, effort: float, rng: Seed) -> np.ndarray:
     if not 0 < effort < np.inf:
         raise ValueError(f"effort must be a positive number: {effort}")
     require_memory(
-        n * (1.25 * model.n_spins + 40),
+        n * (1.25 * model.n_spins + 40),  # the cells, and five words a row
         f"A sample of {n:,} rows and {model.n_spins:,} spins",
         "Draw it in parts.",
     )
     if model.solver is not None:
         return model.solver.sample(n, rng)
-    J, h, potential = Law.of(model)
-    if potential is None and (sweeps := sufficient_sweeps(J)):
+    law = Law.of(model)
+    if law.potential is None and (sweeps := sufficient_sweeps(law.couplings)):
         return gibbs(model, n, sweeps, rng)
-    return draw_checked(J, h, n, effort, rng, potential)
+    return draw_checked(law, n, effort, rng)

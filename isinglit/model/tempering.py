@@ -35,36 +35,33 @@ def place_rungs(
     return np.array(betas[::-1])
 
 # %% ../../nbs/model/13_tempering.ipynb #65fe92e7
+def _swap(
+    states: np.ndarray,
+    H: np.ndarray,
+    betas: np.ndarray,
+    first: int,
+    rng: np.random.Generator,
+) -> None:
+    log_r = (-np.diff(betas)[:, None] * np.diff(H, axis=0))[first::2]
+    pair, chain = np.nonzero(rng.exponential(size=log_r.shape) > -log_r)
+    cold, hot = (first + 2 * pair, chain), (first + 2 * pair + 1, chain)
+    for array in states, H:
+        array[cold], array[hot] = array[hot], array[cold]
+
+# %% ../../nbs/model/13_tempering.ipynb #3c9cbfda
 class Sampler:
     """Sweeps, jumps and swaps. `cost` is about one step's nanoseconds."""
 
     SWEEPS = 3
 
     def __init__(
-        self,
-        law: Law,
-        jumps: Sequence[Jump] = (),
-        betas: ArrayLike = (1.0,),
+        self, law: Law, jumps: Sequence[Jump] = (), betas: ArrayLike = (1.0,)
     ) -> None:
         self.law, self.jumps, self.betas = law, jumps, np.array(betas)
         self._dynamics, rungs = Dynamics.of(law), len(self.betas)
         self.cost = rungs * self.SWEEPS * self._dynamics.cost
         self.cost += (rungs - 1) * (60 + len(law.field) / 2)  # swaps, as timed
         self.cost += sum(jump.cost for jump in jumps)
-
-    def _swap(
-        self,
-        states: np.ndarray,
-        H: np.ndarray,
-        first: int,
-        rng: np.random.Generator,
-    ) -> None:
-        gaps = -np.diff(self.betas)[first::2, None]
-        log_r = gaps * np.diff(H, axis=0)[first::2]
-        pair, chain = np.nonzero(rng.exponential(size=log_r.shape) > -log_r)
-        cold, hot = (first + 2 * pair, chain), (first + 2 * pair + 1, chain)
-        for array in states, H:
-            array[cold], array[hot] = array[hot], array[cold]
 
     def _steps(
         self, states: np.ndarray, steps: int, rng: np.random.Generator
@@ -85,13 +82,12 @@ class Sampler:
             if rungs > 1:
                 H += gains.sum(axis=0).reshape(rungs, n)
                 H[0] = self.law.log_weights(states[0])
-                self._swap(states, H, step % 2, rng)
+                _swap(states, H, self.betas, step % 2, rng)
 
     def run(
         self, states: np.ndarray, steps: int, rng: np.random.Generator
     ) -> None:
         """Advance `states`, (rungs, chains, d) int8, in place."""
-        # Pieces of about 2 MB, and of at most 0.2 s, so that Ctrl-C is heard.
         size = BATCH * int(np.clip(2**15 // states[:, 0].size, 1, 16))
 
         def work(job: tuple[slice, int, int]) -> None:
@@ -103,7 +99,5 @@ class Sampler:
         pieces = blocks(states.shape[1], size)
         for times in blocks(steps, 2 + int(2e8 / size / self.cost)):
             count = times.stop - times.start
-            jobs = [
-                (piece, count, int(rng.integers(2**63))) for piece in pieces
-            ]
+            jobs = [(p, count, int(rng.integers(2**63))) for p in pieces]
             list(thread_map(work, jobs))

@@ -57,6 +57,20 @@ def _with_margins(
     return top / np.where(middle > 0, middle + root, 2 * (1 - psi))
 
 # %% ../../nbs/trees/03_chow_liu.ipynb #7ddeaad3
+def _parameters(
+    tables: np.ndarray, edges: np.ndarray, means: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The edges' couplings, and the field that gives these `means`."""
+    singles, (i, j) = np.array([1 - means, 1 + means]) / 2, edges.T
+    odds = tables[0] / tables[1] * tables[3] / tables[2]
+    tables = _with_margins(odds, singles[:, i], singles[:, j])
+    x, y = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])
+    J, a, b = np.array([x * y, x, y]) @ np.log(tables) / 4
+    alone = np.log(singles[1] / singles[0]) / 2
+    field = alone + np.bincount(i, a - alone[i], len(means))
+    return J, field + np.bincount(j, b - alone[j], len(means))
+
+# %% ../../nbs/trees/03_chow_liu.ipynb #ff427757
 def tree_model(
     packed: PackedRows,
     edges: np.ndarray,
@@ -65,8 +79,7 @@ def tree_model(
     has_field: bool = True,
 ) -> IsingModel:
     """The model on the forest `edges` that matches the data's tables."""
-    d = packed.up.shape[1]
-    tables = packed.tables(edges)
+    d, tables = packed.up.shape[1], packed.tables(edges)
     if has_field:
         real = _smooth(tables, float(smoothing)).any(axis=0)
         edges, tables = edges[real], tables[:, real]
@@ -80,17 +93,8 @@ def tree_model(
             "model infinite: use a positive smoothing"
         )
     down, _, _, up = packed.tables(np.arange(d).repeat(2).reshape(d, 2))
-    means = (
-        attainable((up - down) / (up + down + 1e-300), up + down) * has_field
-    )
-    singles, (i, j) = np.array([1 - means, 1 + means]) / 2, edges.T
-    odds = tables[0] / tables[1] * tables[3] / tables[2]
-    tables = _with_margins(odds, singles[:, i], singles[:, j])
-    x, y = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]])
-    J, a, b = np.array([x * y, x, y]) @ np.log(tables) / 4
-    alone = np.log(singles[1] / singles[0]) / 2
-    field = alone + np.bincount(i, a - alone[i], d)
-    field += np.bincount(j, b - alone[j], d)
+    means = attainable((up - down) / (up + down + 1e-300), up + down)
+    J, field = _parameters(tables, edges, means * has_field)
     return from_edges(d, edges, J, field * has_field, coding)
 
 # %% ../../nbs/trees/03_chow_liu.ipynb #a9ffdf95
@@ -132,20 +136,14 @@ def _grow(
     rng: np.random.Generator,
 ) -> _Tree:
     d, edges = len(scores), heaviest_tree(scores, rng)
-    tables = packed.tables(edges)
-    gains = information(
-        tables + tables[::-1] if options.simplified else tables
-    )
+    tables, has_field = packed.tables(edges), not options.simplified
+    gains = information(tables if has_field else tables + tables[::-1])
     if options.prune and d > 1:
         counts = np.maximum(observed.tables(edges).sum(axis=0), 1)
         keep = counts * gains > np.log(counts**0.5 * d * (d - 1) / 2)
         edges, gains = edges[keep], gains[keep]
-    has_field = not options.simplified
-    return (
-        tree_model(packed, edges, coding, options.smoothing, has_field),
-        edges,
-        gains,
-    )
+    model = tree_model(packed, edges, coding, options.smoothing, has_field)
+    return model, edges, gains
 
 # %% ../../nbs/trees/03_chow_liu.ipynb #e79b348c
 def _grow_with_gaps(
@@ -161,24 +159,14 @@ def _grow_with_gaps(
         scores = _scores(packed, options) - chance
         return _grow(scores, packed, observed, table.coding, options, rng)
 
-    def regrow(filled: Completion) -> _Tree:
-        return grow(_packed(filled.rows, filled.weights))
+    def refit(filled: Completion, _: Parameters) -> Parameters:
+        model = grow(_packed(filled.rows, filled.weights))[0]
+        return model.couplings, model.field
 
-    def parameters(tree: _Tree) -> Parameters:
-        return tree[0].couplings, tree[0].field
-
-    filled, start = (
-        Completion(table.spins, table.weights),
-        grow(observed),
-    )
-    average = stochastic_em(
-        lambda rows, _: parameters(regrow(rows)),
-        filled,
-        rng,
-        TOLERANCE,
-        parameters(start),
-    )
-    return regrow(filled.update(*average, rng))
+    filled, first = Completion(table.spins, table.weights), grow(observed)[0]
+    start = first.couplings, first.field
+    filled.update(*stochastic_em(refit, filled, rng, TOLERANCE, start), rng)
+    return grow(_packed(filled.rows, filled.weights))
 
 # %% ../../nbs/trees/03_chow_liu.ipynb #e15cd896
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -138,10 +138,8 @@ class PackedRows:
     def count(self, words: np.ndarray) -> np.ndarray:
         """The weight of the rows marked in each column of `words`."""
         every_row = np.full((len(words), 1), ~np.uint64(0))
-        words, counts = (
-            np.ascontiguousarray(words),
-            np.zeros((1, words.shape[1])),
-        )
+        words = np.ascontiguousarray(words)
+        counts = np.zeros((1, words.shape[1]))
         _count_both(every_row, words, self.masks, self.scales, counts)
         return counts[0]
 
@@ -217,9 +215,8 @@ def _digits(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         whole = np.diff(np.rint(np.cumsum(weights / unit)), prepend=0)
     whole = whole.astype(np.int64)
     used = int(np.bitwise_or.reduce(whole))
-    powers = np.array(
-        [1 << k for k in range(used.bit_length()) if used >> k & 1]
-    )
+    places = [k for k in range(used.bit_length()) if used >> k & 1]
+    powers = 2 ** np.array(places, np.int64)
     masks = [_pack((whole & power)[:, None] > 0) for power in powers]
     return np.hstack(masks), unit * powers
 
