@@ -46,14 +46,16 @@ def _by_scale(
     u: np.ndarray, x: np.ndarray, link: np.ndarray, stops: np.ndarray
 ) -> np.ndarray:
     """(3, stops, n): each scale's log chance of the first few answers."""
-    logs = np.zeros((3, len(stops), u.shape[1]), np.float32)
+    logs = np.empty((3, len(stops), u.shape[1]), np.float32)
     running, done = np.empty((4, u.shape[1]), np.float32), 0
     for k in range(len(stops)):
-        for s in range(3 if k else 0):
+        for s in range(3):
             for r in range(u.shape[1]):
-                logs[s, k, r] = logs[s, k - 1, r]
+                logs[s, k, r] = logs[s, k - 1, r] if k else 0
         while done < stops[k]:
-            running[0], running[1:] = 0, 1
+            for s in range(4):
+                for r in range(u.shape[1]):
+                    running[s, r] = s > 0
             start, done = done, min(done + 100, stops[k])
             for j in range(start, done):
                 _absorb(u[j], x[j], link[:, j], running)

@@ -36,10 +36,14 @@ def _tails(
 ) -> np.ndarray:
     """(stops, n) sums of `values`: for opens +, opens -, ++, +-, --, -+."""
     plus, minus, stay_plus, leave_plus, stay_minus, leave_minus = values
-    total, last = np.zeros_like(x[0]), np.zeros_like(x[0])
-    tails, zero = (
-        np.empty((len(starts), len(total)), np.float32),
+    total, last = (
+        np.zeros(x.shape[1], np.float32),
+        np.zeros(x.shape[1], np.float32),
+    )
+    tails, zero, k = (
+        np.empty((len(starts) + 1, len(total)), np.float32),
         np.float32(0),
+        0,
     )
     for j in range(len(x)):
         for r in range(len(total)):
@@ -48,11 +52,14 @@ def _tails(
             after_minus = down * stay_minus + up * leave_minus
             total[r] += after_plus if last[r] >= 0 else after_minus
             last[r] = x[j, r] if x[j, r] else last[r]
-        for k in np.flatnonzero(starts == j):
-            for r in range(len(total)):
-                opens = max(x[j, r], zero) * plus + max(-x[j, r], zero) * minus
-                tails[k, r] = opens - total[r]
-    return tails + total
+            tails[k, r] = up * plus + down * minus - total[r]
+        k += (
+            k < len(starts) and starts[k] == j
+        )  # keep that row, if j is a stop
+    for k in range(len(starts)):
+        for r in range(len(total)):
+            tails[k, r] += total[r]
+    return tails[:-1]
 
 # %% ../../nbs/screening/05_habits.ipynb #7fa9b3c5
 @dataclass(frozen=True, eq=False)

@@ -18,8 +18,10 @@ def _leave_out(
     e: np.ndarray, own: np.ndarray, w: np.ndarray, total: float
 ) -> None:
     """Correct the innovations `e`, in place; `own` may be `e` itself."""
-    cross, one = np.full_like(w, 1 / total), np.float32(1)
-    leverage, o = w * cross, np.empty_like(w)
+    space, one = np.empty((3, len(w)), np.float32), np.float32(1)
+    cross, leverage, o = space[0], space[1], space[2]
+    for r in range(len(w)):
+        cross[r], leverage[r] = 1 / total, w[r] / total
     for j in range(len(e)):
         for r in range(len(w)):
             o[r] = own[j, r]
@@ -44,41 +46,46 @@ def _centred(x: np.ndarray, centre: np.ndarray, start: int) -> np.ndarray:
 
 # %% ../../nbs/screening/01_predictions.ipynb #c9e7dd94
 @kernel
-def _moments(x: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    centre, gram = np.empty(len(x), np.float32), np.zeros((len(x), len(x)))
+def _moments(
+    x: np.ndarray,
+    w: np.ndarray,
+    roots: np.ndarray,
+    centre: np.ndarray,
+    gram: np.ndarray,
+) -> None:
     for j in range(len(x)):
         signed = seen = np.float32(0)
         for r in range(len(w)):
             signed, seen = signed + w[r] * x[j, r], seen + w[r] * abs(x[j, r])
         centre[j] = signed / (seen + 1)
     for start in range(0, len(w), _BLOCK):
-        z, root = (
-            _centred(x, centre, start),
-            np.sqrt(w[start : start + _BLOCK]),
-        )
+        z, root = _centred(x, centre, start), roots[start:]
         for j in range(len(x)):
-            for r in range(len(root)):
+            for r in range(z.shape[1]):
                 z[j, r] *= root[r]
-        gram += z @ z.T
-    return centre, gram
+        part = z @ z.T
+        for j in range(len(x)):
+            for k in range(len(x)):
+                gram[j, k] += part[j, k]
 
 # %% ../../nbs/screening/01_predictions.ipynb #b419f16f
 @kernel
 def _predict(
     x: np.ndarray,
-    fitted: np.ndarray | None,
-    without: np.ndarray | None,
+    fitted: np.ndarray,
+    without: np.ndarray,
     centre: np.ndarray,
     whiten: np.ndarray,
     total: float,
 ) -> np.ndarray:
-    u, root = np.empty_like(x), np.float32(total**0.5)
+    """`fitted` is empty if it is `x`, and `without` if no row is left out."""
+    u, root = np.empty(x.shape, np.float32), np.float32(total**0.5)
     for start in range(0, x.shape[1], _BLOCK):
         z = _centred(x, centre, start)
         own = e = whiten @ z
-        if fitted is not None:
+        if len(fitted):
             own = whiten @ _centred(fitted, centre, start)
-        if without is not None:
+        if len(without):
             _leave_out(e, own, without[start : start + _BLOCK], total)
         for j in range(len(x)):
             out, inverse = u[j, start:], whiten[j, j]
@@ -94,14 +101,15 @@ class Regressions:
         self, x: np.ndarray, weights: np.ndarray, ridge: float
     ) -> None:
         self.x, self.total = x, float(weights.sum()) + 1
-        self.centre, gram = _moments(x, weights)
-        gram += ridge * np.eye(len(x))
+        self.centre, gram = np.empty(len(x), "f4"), ridge * np.eye(len(x))
+        _moments(x, weights, np.sqrt(weights), self.centre, gram)
         root, self.covariance = np.linalg.cholesky(gram), gram / self.total
         self.whiten = dtrtri(root, lower=1)[0].astype("f4", order="C")
 
     def predict(self, x: np.ndarray, without: np.ndarray | None) -> np.ndarray:
         """Predict row r of `x` with weight `without[r]` of fitted row r gone."""
-        fitted = None if x is self.x or without is None else self.x
+        fitted = self.x[:0] if x is self.x or without is None else self.x
+        without = np.empty(0, "f4") if without is None else without
         return _predict(
             x, fitted, without, self.centre, self.whiten, self.total
         )
@@ -129,9 +137,12 @@ def calibrate(
     u: np.ndarray, x: np.ndarray, weights: np.ndarray, link: np.ndarray
 ) -> None:
     """Improve the (2, d) intercepts and slopes in `link`, in place."""
-    local = np.empty_like(weights)
+    space = np.empty((2, len(weights)), np.float32)
+    local, signed = space[0], space[1]
     for j in range(len(u)):
-        signed, best, step_a, step_b = x[j] * weights, np.inf, 0.0, 0.0
+        for r in range(len(weights)):
+            signed[r] = x[j, r] * weights[r]
+        best, step_a, step_b = np.inf, 0.0, 0.0
         for _ in range(40):  # only a guard against looping for ever
             a, b = link[0, j] - step_a, link[1, j] - step_b
             loss, da, db, aa, ab, bb = _derivatives(u[j], signed, a, b, local)
