@@ -55,17 +55,20 @@ def pursue(z: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
         )
 
     return np.vstack(
-        [*thread_map(climb, blocks(len(starts), 1 + 2**18 // len(rows)))]
+        [*thread_map(climb, blocks(len(starts), 1 + 2**20 // len(rows)))]
     )
 
 # %% ../../nbs/screening/06_groups.ipynb #2396e858
 def _choose(scores: np.ndarray, size: int, best: list) -> np.ndarray:
     """Add the most promising tails to `best`, and return every tail."""
     ranks = np.minimum(size * 2 ** np.arange(4), scores.shape[1])
-    heights = np.sort(scores)[:, -ranks]
+    heights = np.sort(np.partition(scores, -ranks[-1])[:, -ranks[-1] :])[
+        :, -ranks
+    ]
     tails = scores >= heights[:, :1]
+    start, row = np.divmod(np.flatnonzero(tails), tails.shape[1])
     for merit in (heights[:, 0], -np.diff(heights).min(1)) * 2:
-        new = (tails & np.any(best, 0)).sum(1) < tails.sum(1) / 2
+        new = np.bincount(start, np.any(best, 0)[row]) < np.bincount(start) / 2
         if new.any():
             best.append(tails[np.argmax(np.where(new, merit, -np.inf))])
     return tails

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.special import kl_div
 
+from ..compute.kernels import kernel
 from ..data.names import listing
 from .genuine import Genuine
 from isinglit.screening.mixture import (
@@ -24,16 +25,30 @@ from isinglit.screening.mixture import (
 from .shares import log_sum
 
 # %% ../../nbs/screening/07_patterns.ipynb #9ef3fedf
+@kernel
+def _written(
+    x: np.ndarray, signs: np.ndarray, noise: float, upright: float
+) -> np.ndarray:
+    sides = np.empty((2, x.shape[1]), np.float32)
+    sides[0], sides[1] = np.log(upright), np.log1p(-upright)
+    right, wrong = np.float32(np.log1p(-noise)), np.float32(np.log(noise))
+    for j in range(len(x)):
+        sign = signs[j]
+        for r in range(x.shape[1] if sign else 0):
+            same, other = (
+                np.float32(sign * x[j, r] > 0),
+                np.float32(sign * x[j, r] < 0),
+            )
+            sides[0, r] += same * right + other * wrong
+            sides[1, r] += same * wrong + other * right
+    return sides
+
+
 def _sides(pattern: "Pattern", x: np.ndarray) -> np.ndarray:
     """(2, n): the log chance of the covered answers, as v and as -v."""
-    signs, x = pattern.signs[pattern.signs != 0], x[pattern.signs != 0]
-    right, wrong = np.log([1 - pattern.noise, pattern.noise], dtype="f4") / 2
-    agree, given = (
-        signs @ x * (right - wrong),
-        np.abs(x).sum(0) * (right + wrong),
+    return _written(
+        x, pattern.signs, float(pattern.noise), float(pattern.upright)
     )
-    sides = np.log([[pattern.upright], [1 - pattern.upright]], dtype="f4")
-    return sides + np.array([given + agree, given - agree])
 
 # %% ../../nbs/screening/07_patterns.ipynb #a227cbe6
 MOST_NOISE, SHORTEST = 0.25, 5

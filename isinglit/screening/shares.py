@@ -65,7 +65,7 @@ def mix(
         bend = _overlaps(members, weights) + halves
         slope = bend.sum(1) - bend.sum() * shares
         step = np.linalg.solve(bend, slope)
-        if slope @ step / 2 < 0.01 or not steps_left:
+        if slope @ step / 2 < 0.05 or not steps_left:
             break
         shares = shares * (1 + step / max(1, -step.min() / 0.9))
     return shares, members, mixed
