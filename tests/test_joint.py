@@ -103,3 +103,13 @@ def test_the_sampled_likelihood_fit_has_the_correlations(field):
     gaps = model.correlations() - rows.T @ rows / 3000
     assert abs(gaps).max() < 2 / np.sqrt(3000)
     assert model.field.any() == field
+
+
+def test_a_refit_of_the_size_keeps_the_pattern_of_the_couplings():
+    seen = waves(20_000, 26)
+    raw, fit = (il.fit_pseudolikelihood(seen, raw=r) for r in (True, False))
+    pairs = np.triu_indices(26, 1)
+    before, after = raw.model.couplings[pairs], fit.model.couplings[pairs]
+    assert fit.refitted == "size" and "scale and shift" in fit.method
+    assert np.corrcoef(before, after)[0, 1] > 1 - 1e-9
+    np.testing.assert_allclose(ratios(fit.model, seen), 1, atol=0.1)

@@ -231,3 +231,15 @@ def test_a_derived_column_costs_no_rows_and_is_named(place, parents):
     rows[:250] = np.random.default_rng(0).choice([-1, 1], 20)
     weights = il.fit_robust(rows, learner=il.fit_tree).weights
     assert weights[:250].max() < 0.01 and weights[250:].mean() > 0.99
+
+
+def test_a_mild_misfit_does_not_pass_the_guard_by_luck():
+    """A skewed trait is nearly Ising, so the guard's surprise hovers."""
+    rng = np.random.default_rng(0)
+    trait = rng.exponential(size=(16_000, 1))
+    rows = trait + rng.logistic(size=(16_000, 12)) > np.linspace(1, 4, 12)
+    for seed in range(10):
+        fit = il.fit_robust(
+            rows, None, seed, explanations=[], learner=il.fit_tree
+        )
+        assert fit.removed == 0

@@ -185,3 +185,12 @@ def test_a_wide_weighted_table_has_its_weighted_moments():
     model = il.fit_tree(rows, smoothing=0, sample_weight=weights).model
     neighbours = np.average(rows[:, 1:] * rows[:, :-1], 0, weights)
     assert_allclose(np.diag(model.correlations(), 1), neighbours, atol=1e-5)
+
+
+def test_rows_of_no_weight_do_not_choose_a_wide_tree():
+    rng = np.random.default_rng(0)
+    rows = il.chain(150, 0.8).sample(4000, rng)
+    rows[1000:] = rows[1000:, rng.permutation(150)]
+    weights = rng.lognormal(size=4000) * (np.arange(4000) < 1000)
+    edges = il.fit_tree(rows, sample_weight=weights).edges
+    assert (np.ptp(edges, axis=1) == 1).all() and len(edges) == 149
