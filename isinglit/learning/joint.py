@@ -80,12 +80,11 @@ def _has_rates(law: Behaviour, target: Target) -> bool:
 SPREAD = 0.2
 
 
-def _has_spread(
-    law: Behaviour, spare: int, apart: float, observed: float
-) -> bool:
+def _has_spread(law: Behaviour, apart: float, observed: float) -> bool:
     """`apart` is the variance that spins without edges add to the count."""
     ratio = np.sqrt((law.variance + apart + SLACK) / (observed + SLACK))
-    return abs(ratio - 1) <= SPREAD - spare * SPREAD_NOISE * law.noise.any()
+    error = SPREAD_NOISE * law.noise.any()
+    return -SPREAD + 2 * error <= ratio - 1 <= SPREAD - 4 * error
 
 # %% ../../nbs/learning/11_joint.ipynb #0673d28e
 Refitted = Literal["field", "size", "couplings"] | None
@@ -95,22 +94,22 @@ def _mend(
     J: np.ndarray,
     h: np.ndarray,
     target: Target,
-    has_spread: Callable[[Behaviour, int], bool],
+    has_spread: Callable[[Behaviour], bool],
     penalty: float,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, Refitted]:
     law = _behaviour(J, h, target, rng)
     if _has_rates(law, target):
-        if has_spread(law, 2):
+        if has_spread(law):
             return J, h, None
     elif (matched := match_field(J, h, target, rng)) is not None:
         h = matched
-        if has_spread(_behaviour(J, h, target, rng), 4):
+        if has_spread(_behaviour(J, h, target, rng)):
             return J, h, "field"
     problem = Problem(target, J != 0, penalty)
     if len(h) > MOST_ENUMERATED:
         A, b, settled = match_size(J, h, problem, rng)
-        if settled and has_spread(_behaviour(A, b, target, rng), 4):
+        if settled and has_spread(_behaviour(A, b, target, rng)):
             return A, b, "size"
     return *maximise_likelihood(J, h, problem, rng), "couplings"
 

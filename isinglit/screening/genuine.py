@@ -155,10 +155,10 @@ class Genuine:
         law = Genuine(self._fit.x.T, weights, self._ridge, start)
         return law.at(self.rows) if self._own is None else law
 
-    def blanked(self, column: int) -> "Genuine":
-        """The law fitted to the same rows, with `column` all gaps."""
+    def blanked(self, columns: list[int]) -> "Genuine":
+        """The law fitted to the same rows, with `columns` all gaps."""
         x = self._fit.x.copy()
-        x[column] = 0
+        x[columns] = 0
         return Genuine(
             x.T, self._weights, self._ridge, (self._link, self._shares)
         )
