@@ -1,5 +1,6 @@
 """The sparse fit."""
 
+import os
 from importlib.util import find_spec
 
 import numpy as np
@@ -48,6 +49,7 @@ def _by_ebic(spins, path):
 
 
 def _adelie(inputs, ups, penalties):
+    os.environ["OMP_PROC_BIND"] = "FALSE"  # or it pins later jobs to one core
     import adelie
 
     state = adelie.grpnet(
