@@ -98,7 +98,6 @@ class Shifted(Explanation):
     cost: float = 0.0
     natural: ClassVar[bool] = False
     searched: ClassVar[bool] = False
-    moves_answers = True
 
     def starts(
         self, genuine: Genuine, groups: Groups, rng: np.random.Generator

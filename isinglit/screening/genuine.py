@@ -124,6 +124,8 @@ class Genuine:
         each = _by_scale(self._u, x, self._link, np.array([len(x)]))[:, 0]
         self._shares, _, self.log_probs = mix(each, w, shares)
         self._marginals: dict[bytes, Genuine] = {}
+        self._whole: Genuine | None = None
+        self._blank: list[int] = []
 
     def _mixed(
         self, u: np.ndarray, x: np.ndarray, stops: np.ndarray
@@ -133,6 +135,8 @@ class Genuine:
     def log_prob(self, rows: np.ndarray) -> np.ndarray:
         """Log probabilities of `rows`, an altered copy of those judged."""
         x = np.ascontiguousarray(rows.T, "f4")
+        if self._whole and x[self._blank].any():  # answers were moved there
+            return self._whole.log_prob(rows)
         u = self._fit.predict(x, self._own)
         return self._mixed(u, x, np.array([len(x)]))[0]
 
@@ -157,11 +161,11 @@ class Genuine:
 
     def blanked(self, columns: list[int]) -> "Genuine":
         """The law fitted to the same rows, with `columns` all gaps."""
-        x = self._fit.x.copy()
+        x, start = self._fit.x.copy(), (self._link, self._shares)
         x[columns] = 0
-        return Genuine(
-            x.T, self._weights, self._ridge, (self._link, self._shares)
-        )
+        law = Genuine(x.T, self._weights, self._ridge, start)
+        law._whole, law._blank = self, columns
+        return law
 
     @property
     def precisions(self) -> np.ndarray:

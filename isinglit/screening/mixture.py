@@ -52,9 +52,6 @@ class Explanation:
         How many of its `starts` are followed up in a round.
     last_resort
         Whether it is tried only when nothing else pays.
-    moves_answers
-        Whether it moves answers between columns. If not, its evidence must
-        survive the loss of any one column.
 
     Examples
     --------
@@ -74,7 +71,6 @@ class Explanation:
     searched: ClassVar[bool] = True
     tries: ClassVar[int] = 2
     last_resort: ClassVar[bool] = False
-    moves_answers: ClassVar[bool] = False
 
     def log_prob(self, genuine: Genuine) -> np.ndarray:
         """The log probability of each row, if it arose in this way.

@@ -107,7 +107,7 @@ def sole_column(now: Mixture, tried: Mixture) -> int | None:
     suspects = [
         j for j in np.argsort(-sharper)[:N_SUSPECTS] if sharper[j] > SHARPER
     ]
-    if new.moves_answers or not suspects:
+    if not suspects:
         return None
     left = [gain_without(now, tried, [j]) for j in suspects[:2]]
     least = LEAST_LEFT * (tried.value - now.value + new.cost)
