@@ -243,3 +243,12 @@ def test_a_mild_misfit_does_not_pass_the_guard_by_luck():
             rows, None, seed, explanations=[], learner=il.fit_tree
         )
         assert fit.removed == 0
+
+
+def test_an_explanation_that_drops_rows_is_told_so(attacked):
+    class Short(il.Explanation):
+        def log_prob(self, genuine):
+            return genuine.log_prob(genuine.rows[1:])
+
+    with pytest.raises(ValueError, match="shape of those judged"):
+        il.fit_robust(attacked[0], explanations=[Short()])

@@ -134,6 +134,10 @@ class Genuine:
 
     def log_prob(self, rows: np.ndarray) -> np.ndarray:
         """Log probabilities of `rows`, an altered copy of those judged."""
+        if rows.shape != self.rows.shape:
+            raise ValueError(
+                f"rows must have the shape of those judged, {self.rows.shape}"
+            )
         x = np.ascontiguousarray(rows.T, "f4")
         if self._whole and x[self._blank].any():  # answers were moved there
             return self._whole.log_prob(rows)
