@@ -125,7 +125,7 @@ class Genuine:
         self._shares, _, self.log_probs = mix(each, w, shares)
         self._marginals: dict[bytes, Genuine] = {}
         self._whole: Genuine | None = None
-        self._blank: list[int] = []
+        self._blank = 0
 
     def _mixed(
         self, u: np.ndarray, x: np.ndarray, stops: np.ndarray
@@ -163,12 +163,12 @@ class Genuine:
         law = Genuine(self._fit.x.T, weights, self._ridge, start)
         return law.at(self.rows) if self._own is None else law
 
-    def blanked(self, columns: list[int]) -> "Genuine":
-        """The law fitted to the same rows, with `columns` all gaps."""
+    def blanked(self, column: int) -> "Genuine":
+        """The law fitted to the same rows, with `column` all gaps."""
         x, start = self._fit.x.copy(), (self._link, self._shares)
-        x[columns] = 0
+        x[column] = 0
         law = Genuine(x.T, self._weights, self._ridge, start)
-        law._whole, law._blank = self, columns
+        law._whole, law._blank = self, column
         return law
 
     @property

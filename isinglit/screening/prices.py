@@ -86,34 +86,28 @@ def beats_noise(now: Mixture, tried: Mixture, left: float) -> bool:
     return bool(apart and left > (optimism(now) - noise) / 2)
 
 # %% ../../nbs/screening/10_prices.ipynb #a7103990
-def gain_without(now: Mixture, tried: Mixture, columns: list[int]) -> float:
-    """What `tried` adds to the log likelihood when `columns` are all gaps."""
-    blank, after = (m.genuine.blanked(columns) for m in (now, tried))
+def gain_without(now: Mixture, tried: Mixture, column: int) -> float:
+    """What `tried` adds to the log likelihood when `column` is all gaps."""
+    blank, after = (m.genuine.blanked(column) for m in (now, tried))
     logs = [each.log_prob(blank) for each in now.explanations]
     new = tried.explanations[-1].log_prob(after)
     with_it = mixture(after, (), [*logs, new], tried.shares)
     return with_it.value - mixture(blank, (), logs, now.shares).value
 
 # %% ../../nbs/screening/10_prices.ipynb #8565ad3d
-LEAST_LEFT, N_SUSPECTS, SHARPER = 1 / 5, 4, 1.02
+LEAST_LEFT, N_SUSPECTS, SHARPER = 1 / 5, 2, 1.02
 
 
 def sole_column(now: Mixture, tried: Mixture) -> int | None:
-    """A column on which the last explanation's gain seems to rest, if any."""
-    new, sharper = (
-        tried.explanations[-1],
-        tried.genuine.precisions / now.genuine.precisions,
+    """A column without which the last explanation gains little, if any."""
+    sharper = tried.genuine.precisions / now.genuine.precisions
+    ranked = np.argsort(-sharper)[:N_SUSPECTS]
+    suspects = ranked[sharper[ranked] > SHARPER].tolist()
+    left = [gain_without(now, tried, j) for j in suspects]
+    least = LEAST_LEFT * (
+        tried.value - now.value + tried.explanations[-1].cost
     )
-    suspects = [
-        j for j in np.argsort(-sharper)[:N_SUSPECTS] if sharper[j] > SHARPER
-    ]
-    if not suspects:
-        return None
-    left = [gain_without(now, tried, [j]) for j in suspects[:2]]
-    least = LEAST_LEFT * (tried.value - now.value + new.cost)
-    if min(left) < least or gain_without(now, tried, suspects) < 0:
-        return suspects[np.argmin(left)]
-    return None
+    return suspects[np.argmin(left)] if left and min(left) < least else None
 
 # %% ../../nbs/screening/10_prices.ipynb #9239715d
 FEWEST = 2
