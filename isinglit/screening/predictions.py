@@ -155,6 +155,6 @@ def calibrate(
             promised = (da * step_a + db * step_b) / 2
             length = max(1.0, abs(step_a), abs(step_b) / (1 + b))
             step_a, step_b = step_a / length, step_b / length
-            if promised < 1:
+            if promised < 0.1:
                 link[0, j], link[1, j] = a - step_a, b - step_b
                 break
