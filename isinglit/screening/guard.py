@@ -124,7 +124,7 @@ def guard(
     rule = look(statistics, rows, keep, field, rng)
     found = Guard(statistics, (), rule.tail.surprise, True)
     while rule.tail.surprise > CHANCE:
-        allowed = found.surprise * DECAY ** len(found.rules)
+        allowed = found.surprise * DECAY ** (len(found.rules) - 1)
         found = found._replace(rules=(*found.rules, rule))
         keep = weights * found.keep(rows)
         spread = np.square(rows - centre.astype("f4")).sum(1)
