@@ -126,8 +126,11 @@ def _next_result(
         piece, future = running[k]
         if not running[0][1].done() and future.cancel():
             running[k] = piece, (future := Future())
-            with use_threads(1):
-                future.set_result(work(piece))
+            try:
+                with use_threads(1):
+                    future.set_result(work(piece))
+            except Exception as error:  # raised in its turn, as a result is
+                future.set_exception(error)
     return running.popleft()[1].result()
 
 # %% ../../nbs/compute/02_threads.ipynb #d3871895
